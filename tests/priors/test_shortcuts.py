@@ -8,7 +8,7 @@ from scipy import stats
 import aiprior as ap
 from aiprior import rows
 from aiprior.designs import clusters
-from aiprior.estimands import Linear, Logistic, Poisson, secant
+from aiprior.estimands import Linear, Logistic, Poisson, interpolation, secant
 from aiprior.inputs.plain_spec import PlainSpec
 from aiprior.priors.debiased import corrected, expansion
 
@@ -47,7 +47,7 @@ def test_the_expansion_gives_the_refits_interval(monkeypatch, df, call, label, o
     assert (np.abs(quick.interval(0.9) - exact.interval(0.9)) < 0.065 * width).all(axis=None)
 
 
-def test_the_expansion_keeps_the_shift_that_many_terms_give(monkeypatch):
+def test_the_expansion_and_the_refits_agree_with_many_terms(monkeypatch):
     rng = np.random.default_rng(4)
     X = pd.DataFrame(rng.standard_normal((2400, 40))).add_prefix("x")
     yes = X @ np.linspace(-0.8, 0.8, 40) + rng.logistic(size=len(X)) > 0
@@ -173,3 +173,25 @@ def test_plain_columns_give_formulaics_matrix(monkeypatch, df, formula, is_plain
     pd.testing.assert_frame_equal(quick.draws, exact.draws)
     if "|" not in formula:
         pd.testing.assert_series_equal(quick.predict(df[:5]), exact.predict(df[:5]))
+
+
+def f1(w):
+    return 2 * w[:, :1] / (2 * w[:, :1] + w[:, 1:2] + w[:, 2:3])
+
+
+@pytest.mark.parametrize(
+    ("function", "counts", "is_quick"),
+    [
+        (f1, [300, 40, 60, 600], True),
+        (f1, [9, 0.5, 0.5, 20], False),  # next to the end of its range
+        (lambda w: 1.0 * (f1(w) > 0.89), [300, 40, 60, 600], False),  # true in a few draws
+        (lambda w: np.maximum(f1(w), 0.857), [300, 40, 60, 600], False),  # a kink
+    ],
+)
+def test_a_quadratic_stands_in_for_a_statistic_only_where_it_is_as_good(function, counts, is_quick):
+    weights, calls = np.random.default_rng(0).gamma(counts, size=(500, 4)), []
+    found = interpolation.at_every_draw(lambda w: calls.append(len(w)) or function(w), weights)
+    exact = function(weights)
+    assert sum(calls) < 80 if is_quick else sum(calls) == 500
+    assert np.abs(found - exact).max() <= 0.05 * exact.std()
+    assert exact.min() <= found.min() and found.max() <= exact.max()

@@ -4,6 +4,7 @@ import itertools
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NoReturn
 
 import numpy as np
@@ -12,6 +13,7 @@ import pandas as pd
 from aiprior.checks import listing
 from aiprior.estimands import pseudo, user_statistic
 from aiprior.estimands.base import Estimand
+from aiprior.estimands.interpolation import at_every_draw
 from aiprior.estimands.layout import Layout
 from aiprior.estimands.mean import SCALE_POINTS
 from aiprior.estimands.pseudo import PseudoRows, Seen
@@ -68,10 +70,8 @@ class Statistic(Estimand):
         in_order = weights[:, np.argsort(position, kind="stable")]
         weights = np.add.reduceat(in_order, np.cumsum(copies) - copies, axis=1)
         frame = self.layout.frame(rows[first])
-        if self.is_padded:
-            frame, weights = user_statistic.padded(frame, weights)
         with warnings.catch_warnings(action="ignore"):
-            return np.array([self._values(frame, w) for w in weights])
+            return at_every_draw(partial(self._call_each, frame), weights)
 
     def fit_once(self, blocks: Sequence[Block], start: Array | None = None) -> Array:
         """With no pseudo-rows there may be no value, as for an AUC where all the labels agree."""
@@ -79,6 +79,11 @@ class Statistic(Estimand):
             return super().fit_once(blocks)
         except ValueError:
             return np.full(len(self.terms), np.nan)
+
+    def _call_each(self, frame: pd.DataFrame, weights: Array) -> Array:
+        if self.is_padded:
+            frame, weights = user_statistic.padded(frame, weights)
+        return np.array([self._values(frame, w) for w in weights])
 
     def _values(self, frame: pd.DataFrame, weights: Array) -> list[float]:
         found = call(self.function, frame, weights)
