@@ -252,3 +252,21 @@ def test_one_value_from_a_long_tail_does_not_get_a_random_sample_refused():
     order = np.argsort(f)
     seen = np.isin(AT, order[[100, 200, 700, 800, 1000, 1100, 1300, -1]])  # none in one quintile
     assert ap.mean(hide(f + AT % 3, seen), f, rng=0).labelled == 8
+
+
+def test_a_pseudo_event_weighs_as_much_as_the_real_events():
+    y, rng = np.arange(80) < 2, np.random.default_rng(0)
+    post = ap.mean(y, weights=np.where(y, 4, 1), draws=8000, rng=rng)
+    yes, no = 4 * rng.gamma(2.5, size=8000), rng.gamma(78.5, size=8000)
+    assert stats.ks_2samp(post.draws["mean"], yes / (yes + no)).pvalue > 0.001
+
+
+def test_many_logistic_terms_are_not_carried_outwards():
+    def error(rng):
+        X = pd.DataFrame(rng.standard_normal((500, 40))).add_prefix("x")
+        table = X.assign(y=2 * X["x0"] + rng.logistic(size=500) > 0)
+        slope = ap.logistic("y ~ " + " + ".join(X), table, draws=50, rng=rng).draws["x0"]
+        return (slope.mean() - 2) / slope.std()
+
+    errors = [error(np.random.default_rng(seed)) for seed in range(40)]
+    assert abs(np.mean(errors)) < 3 / np.sqrt(40)

@@ -17,7 +17,7 @@ from aiprior.inputs.changes import Change, changes, has_effect
 from aiprior.inputs.coding import Coding
 from aiprior.inputs.model import Model
 from aiprior.posterior import Posterior, limits, middle
-from aiprior.priors.debiased.groups import inverse_chances
+from aiprior.priors.chances import inverse_chances
 from aiprior.progress import track, watched
 from aiprior.rows import Array, slices
 from aiprior.sample import Sample

@@ -313,3 +313,11 @@ def test_a_statistic_that_cannot_serve_is_refused_with_the_cause(statistic, mess
     table = hidden(numbers(600).assign(gappy=lambda d: d["x"].where(d.index % 10 > 0)))
     with pytest.raises(ValueError, match=message):
         run(statistic, table, draws=20)
+
+
+def test_a_correlation_that_rests_on_one_row_is_as_unsure_as_the_jackknife_says():
+    table = numbers(50)[["human", "x"]]
+    table.loc[0] = [-4, 4]
+    without = [table.drop(row).corr().iloc[0, 1] for row in table.index]
+    jackknife = np.sqrt(49 * np.var(without))
+    assert 0.95 < first(run(correlation, table, None, draws=1000))["sd"] / jackknife < 1.4

@@ -73,9 +73,10 @@ class Share(Mean):
             return draws
         # Who should give up the excess is in doubt too. In half of the draws every share moves by
         # the same number of its own sd. In the rest, each gives up what its pseudo-rows added.
-        sd, pull = draws.std(axis=0), (1 - 2 * draws.mean(axis=0)).clip(min=0)
-        # A majority gives nothing: its own pseudo-rows pull it down already.
-        readiness = np.resize([sd * (pull > 0), pull], draws.shape) + 1e-12
+        # The pull is each draw's own: a shift common to them all would add noise, and no spread.
+        pull = (1 - 2 * draws).clip(min=0)  # a majority is pulled down already, and gives nothing
+        is_even = np.arange(len(draws))[:, None] % 2 == 0
+        readiness = np.where(is_even, draws.std(axis=0) * (pull > 0), pull) + 1e-12
         for _ in self.terms:  # each round settles the sum, or stops another share at zero
             excess = draws.sum(axis=1, keepdims=True) - 1
             if np.abs(excess).max() < 1e-12:

@@ -28,6 +28,7 @@ class Draws:
     remarks: list[str] = field(default_factory=list)  # notes on the whole table, not this group
     variance: Array | None = None  # of each term, free of Monte Carlo error, if that is known
     floor: Array | None = None  # the share of it left with a human label on every row, and no AI
+    pull: Array | None = None  # how far pseudo-rows moved each term
     fit: Array | None = None  # a plain estimate, if this is a baseline
     human_only: "Draws | None" = None  # None stands for the classical answer
     columns: dict[str, Array] = field(default_factory=dict)  # for the summary, a value a term
@@ -62,6 +63,21 @@ class Prior(ABC):
         return for_each_group(
             sample.members(), lambda at: self.draw(sample.subset(at), estimand, draws, rng)
         )
+
+
+class JointPrior(Prior):
+    """A prior that sees all the groups at once. A table with no groups is one group."""
+
+    def draw(
+        self, sample: Sample, estimand: Estimand, draws: int, rng: np.random.Generator
+    ) -> Draws:
+        return self.draw_groups(replace(sample, groups=None), estimand, draws, rng)[None]
+
+    @abstractmethod
+    def draw_groups(
+        self, sample: Sample, estimand: Estimand, draws: int, rng: np.random.Generator
+    ) -> dict[Any, Draws]:
+        """Each group's draws."""
 
 
 def refuse_bare_groups(sample: Sample) -> None:

@@ -13,19 +13,20 @@ import numpy as np
 from scipy.special import ndtri
 
 from aiprior.designs import Clusters
-from aiprior.designs.selection import describe_order, describe_reweighting, estimate_chances
 from aiprior.estimands import Estimand
-from aiprior.priors.base import Draws, Prior
+from aiprior.priors.base import Draws, JointPrior
+from aiprior.priors.chances import inverse_chances, without_unheard
 from aiprior.progress import track
 from aiprior.rows import Array, TwoValues
 from aiprior.sample import Sample
 from aiprior.sampling.hierarchy import Groups, Hierarchy
+from aiprior.sampling.normal import student_draws
 from aiprior.sampling.spreads import own_spreads, spreads_by_score
 from aiprior.scores import standard_scores
 
 
 @dataclass(frozen=True)
-class Pooled(Prior):
+class Pooled(JointPrior):
     """For ``mean`` with ``by=``: let small groups borrow from one another, through the AI.
 
     A line through all the groups turns each one's mean AI label into a prior for its true mean.
@@ -53,20 +54,16 @@ class Pooled(Prior):
 
     is_calibrated = True
 
-    def draw(
-        self, sample: Sample, estimand: Estimand, draws: int, rng: np.random.Generator
-    ) -> Draws:
-        return self.draw_groups(replace(sample, groups=None), estimand, draws, rng)[None]
-
     def draw_groups(
         self, sample: Sample, estimand: Estimand, draws: int, rng: np.random.Generator
     ) -> dict[Any, Draws]:
         _refuse_unsupported(sample, estimand)
+        sample, unheard = without_unheard(sample)
+        u, notes = inverse_chances(sample, check_each_group=False)  # each has too few labels
         assert sample.groups is not None
         names, codes = sample.groups.categories, sample.groups.codes.astype(np.intp)
-        weight, notes = _weights(sample, codes)
         everyone = Groups(codes, sample.weight, len(names))
-        seen = Groups(codes[sample.labelled], weight, len(names))
+        seen = Groups(codes[sample.labelled], sample.human.weight * u[sample.labelled], len(names))
 
         y, scores = sample.human.label_columns, _scores(sample, seen, codes)
         classes = track(enumerate(scores), y.shape[1], "classes")
@@ -75,7 +72,7 @@ class Pooled(Prior):
         for group in values:
             group[:] = estimand.confine(group, sample.human, sample.two_values)
         human_only = _human_only(y, seen, sample.two_values, draws, rng)
-        notes.insert(0, _describe(seen))
+        notes = [_describe(seen), *notes, *unheard]
 
         shrinkage = np.column_stack([fit.shrinkage for fit in fits])
         prior_labels = np.column_stack([fit.prior_labels for fit in fits])
@@ -171,15 +168,6 @@ def _refuse_unsupported(sample: Sample, estimand: Estimand) -> None:
         raise ValueError("The human labels are all equal, so their spread is unknown. Label more.")
 
 
-def _weights(sample: Sample, codes: Array) -> tuple[Array, list[str]]:
-    """Each labelled row's weight within its group, and notes on how the rows were picked."""
-    design, labelled = sample.design, sample.labelled
-    heard = [each for each in sample.predictors if not each.blank[labelled].all()]
-    chances = estimate_chances(design, labelled, heard, codes)
-    notes = describe_reweighting(chances.matched) + describe_order(design, labelled, heard)
-    return sample.human.weight / chances.values[labelled], notes
-
-
 def _scores(sample: Sample, seen: Groups, codes: Array) -> Iterator[Array | None]:
     """Every row's standardised score, for each class.
 
@@ -230,7 +218,7 @@ def _human_only(
     else:
         squares = seen.means((y[:, 0] - means[seen.codes, 0, 0]) ** 2)[:, None, None]
         freedom = np.where(n > 1.5, n - 1, np.nan)  # one label shows no spread
-        values = means + np.sqrt(squares / freedom) * rng.standard_t(freedom, shape)
+        values = means + np.sqrt(squares / freedom) * student_draws(freedom, shape, rng)
     return [Draws(each, fit=mean[0]) for each, mean in zip(values, means, strict=True)]
 
 

@@ -1,4 +1,4 @@
-"""Normal draws."""
+"""Normal draws, and Student's."""
 
 import numpy as np
 
@@ -20,3 +20,9 @@ def normal_like(values: Array, draws: int, rng: np.random.Generator) -> Array:
     """Normal draws with the mean and the covariance of a few rows of values."""
     centred = values - values.mean(axis=0)
     return values.mean(axis=0) + normal_draws(centred.T @ centred / len(values), draws, rng)
+
+
+def student_draws(freedom: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+    """Student's t by Bailey's (1994) polar formula, which is several times quicker than NumPy's."""
+    radius = np.sqrt(freedom * np.expm1(rng.standard_exponential(shape) * (2 / freedom)))
+    return radius * np.cos(np.pi * rng.random(shape, np.float32))

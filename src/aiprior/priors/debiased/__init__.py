@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 
 from aiprior.estimands import Estimand
-from aiprior.priors.base import Draws, Prior, for_each_group, refuse_bare_groups
+from aiprior.priors.base import Draws, JointPrior, for_each_group, refuse_bare_groups
 from aiprior.priors.debiased.corrected import corrected_draws
 from aiprior.priors.debiased.groups import prepare
 from aiprior.priors.debiased.labelled import Group, Labelled
 from aiprior.priors.debiased.reweighted import reweighted_draws
 from aiprior.priors.debiased.tilted import tilted_draws
+from aiprior.priors.debiased.together import moved_together
 from aiprior.sample import Sample
 
 
 @dataclass(frozen=True)
-class Debiased(Prior):
+class Debiased(JointPrior):
     """Use the AI's labels only as far as the human labels show them to be of use.
 
     The AI's answers and any ``features`` become one *score*, a prediction of the human label.
@@ -40,11 +41,6 @@ class Debiased(Prior):
 
     is_calibrated = True
     removes_nuisance = True
-
-    def draw(
-        self, sample: Sample, estimand: Estimand, draws: int, rng: np.random.Generator
-    ) -> Draws:
-        return self.draw_groups(replace(sample, groups=None), estimand, draws, rng)[None]
 
     def draw_groups(
         self, sample: Sample, estimand: Estimand, draws: int, rng: np.random.Generator
@@ -70,12 +66,18 @@ class Debiased(Prior):
 
 
 def _posterior(group: Group, estimand: Estimand, draws: int, rng: np.random.Generator) -> Draws:
-    if not estimand.has_gradient:
-        return tilted_draws(group, estimand, draws, rng)
-    route = corrected_draws if estimand.is_smooth else reweighted_draws
-    result = route(Labelled.of(group), estimand, draws, rng)
     sample = group.sample
-    return replace(result, values=estimand.confine(result.values, sample.human, sample.two_values))
+    if estimand.has_gradient:
+        route = corrected_draws if estimand.is_smooth else reweighted_draws
+        result = route(Labelled.of(group), estimand, draws, rng)
+        values = estimand.confine(result.values, sample.human, sample.two_values)
+    else:
+        result = tilted_draws(group, estimand, draws, rng)
+        values = result.values
+    if group.shares_doubt and result.pull is not None and np.isfinite(values).all():
+        pull = result.pull + np.mean(values - result.values, axis=0)  # less what confine took back
+        values = moved_together(values, pull, sample.design.seed)
+    return replace(result, values=values)
 
 
 def _human_only(

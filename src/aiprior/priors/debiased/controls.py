@@ -10,12 +10,16 @@ import numpy as np
 from aiprior.checks import check_size
 from aiprior.estimands import Estimand
 from aiprior.priors.debiased.labelled import Group, Labelled
-from aiprior.rows import Array, Predictor, Rows, distinct, stack
+from aiprior.priors.debiased.stretch import effective
+from aiprior.rows import Array, Predictor, Rows, distinct, slice_size, slices, stack
 from aiprior.sample import Sample
 from aiprior.scores.learning import improved
 from aiprior.scores.plain import plain_label
 
 MOST_PROBES = 1000  # distinct rows whose influence is measured, at one fit each
+HEAVIEST = 8  # rows for each term that are also left out, as by the jackknife
+NEARLY_ALL = 0.99  # of such a row's weight is taken away: a statistic may need some on every row
+MOST_LEVERAGE = 2.5
 MOST_CROSSED = 5  # columns of each sort whose products are tried
 STEPS = 8  # into which a number is cut
 MOST_CELLS = 200  # in the cross of two columns of categories
@@ -24,14 +28,18 @@ MOST_CELLS = 200  # in the cross of two columns of categories
 LEAST_EXPLAINED = 0.02
 DISTINCT = 1e-3  # of its sd: a plain label leaves no such trace, so it counts in far finer units
 UNITS_PER_CONTROL = 10
+# Rows that a term must rest on. Two judges may differ on only a few, and if those happen to fall
+# one way, a learnt control would take that for a law.
+FEWEST_TO_LEARN = 15
 
 
 @dataclass(frozen=True)
 class Influence:
     """How each labelled row moves each term."""
 
-    psi: Array  # (n, terms), up to a factor
+    psi: Array  # (n, terms)
     is_measured: Array  # (n,); psi is 0 elsewhere
+    leverage: Array  # (n, terms): how many times more a row's absence moves a term than psi says
 
     @classmethod
     def of(cls, group: Group, estimand: Estimand) -> Influence:
@@ -39,20 +47,30 @@ class Influence:
         human, weight = group.sample.human, group.sample.human.weight * group.u
         n, p = len(human), len(estimand.terms)
         check_size(n * p, f"the influence of {n:,} labels on {p:,} terms")
-        first, position, _ = distinct([human.y, human.X])
+        first, position, copies = distinct([human.y, human.X])
         scores = group.score.rows if group.score else None
         pseudo = estimand.pseudo_rows(Labelled.of(group).seen(scores))
         rows = stack([replace(human[first], weight=np.ones(len(first))), pseudo.human])
         mass = np.append(np.bincount(position, weight / weight.mean()), pseudo.mass)
-        centre, step = estimand.fit_once([(rows, mass)]), np.sqrt(len(human)) / 2
+        centre = estimand.fit_once([(rows, mass)])
+
+        def slopes(probed: Array, steps: Array) -> Array:
+            """Each term's change, for each share of the total weight that a row is given."""
+            found = np.zeros((len(first), len(centre)))
+            for part in slices(len(probed), slice_size(len(rows))):
+                at, step = probed[part], steps[part, None]
+                moved = mass + step * (np.arange(len(rows)) == at[:, None])
+                found[at] = (estimand.fit([(rows, moved)]) - centre) * (mass.sum() + step) / step
+            return np.where(np.isfinite(found), found, 0)
 
         probed = np.unique(np.linspace(0, len(first) - 1, MOST_PROBES).round().astype(int))
-        psi = np.zeros((len(first), len(centre)))
-        batches = min(1 + len(probed) * len(rows) // 2**20, len(probed))
-        for batch in np.array_split(probed, batches):
-            moved = mass + step * (np.arange(len(rows)) == batch[:, None])
-            psi[batch] = estimand.fit([(rows, moved)]) - centre
-        return cls(np.where(np.isfinite(psi), psi, 0)[position], np.isin(position, probed))
+        psi = slopes(probed, np.full(len(probed), np.sqrt(n) / 2))
+        leverage = np.ones_like(psi)
+        if estimand.needs_stretch(group.sample.two_values):
+            heavy = np.unique(np.argsort(-np.abs(psi), axis=0, kind="stable")[:HEAVIEST])
+            absent = slopes(heavy, -NEARLY_ALL * mass[heavy] / copies[heavy])
+            leverage = np.abs(absent / np.where(psi, psi, np.inf)).clip(1, MOST_LEVERAGE)
+        return cls(psi[position], np.isin(position, probed), leverage[position])
 
 
 @dataclass(frozen=True)
@@ -104,6 +122,8 @@ def _learnt(
     measured = sample.labelled.copy()
     measured[sample.labelled] = influence.is_measured
     psi = influence.psi[influence.is_measured]
+    sizes = np.abs(psi - np.median(psi, axis=0))
+    psi = psi * (effective(sizes, np.ones(len(psi))) >= FEWEST_TO_LEARN)
     human = Rows(psi, plain[measured], sample.weight[measured])
     problem = replace(sample, human=human, labelled=measured, X=plain, two_values=None)
     problem = replace(problem, predictors=_with_products(predictors))

@@ -6,6 +6,7 @@ The numbered equations are those of the chapter "Debiasing the AI prior".
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,12 +14,11 @@ from aiprior.checks import check_size
 from aiprior.estimands import Estimand
 from aiprior.estimands.pseudo import ROWS_PER_TERM
 from aiprior.priors.base import Draws, converged, stand_ins
-from aiprior.priors.debiased.expansion import CHECKED_DRAWS, Expansion
+from aiprior.priors.debiased.expansion import CHECKED_DRAWS, FEW_TERMS, Expansion
 from aiprior.priors.debiased.fits import Control, Fit, Slope
 from aiprior.priors.debiased.labelled import Labelled, Weights
 from aiprior.priors.debiased.precision import variance_floor
 from aiprior.priors.debiased.stretch import Stretch, missed_spread
-from aiprior.priors.debiased.together import moved_together
 from aiprior.rows import Array, slice_size, slices, stack
 from aiprior.sampling.batches import in_batches
 from aiprior.sampling.normal import normal_like
@@ -73,6 +73,7 @@ class Correction:
         omega = self.slope(w)  # equation (7)
         return theta_y + omega * (theta_all - theta_f)  # equation (6)
 
+    @cached_property
     def omega_and_residual(self) -> tuple[Array, Array]:
         """Ω at the weights' mean, and ψ_y − Ω ψ_f, which sets the width as in equation (4)."""
         if not (self.control and self.slope):
@@ -80,14 +81,27 @@ class Correction:
         omega = self.slope(self.weights.expected[np.newaxis])[0]
         return omega, self.human.psi - omega * self.control.sample.psi
 
+    @property
+    def centre(self) -> Array:
+        """The draw that the weights' mean would give."""
+        theta_all = self.control.pool.theta if self.control else np.zeros(0)
+        return self._refitted(self.weights.expected[np.newaxis], theta_all)[0]
+
+    def drift(self, values: Array) -> Array | float:
+        """How far overfitting many terms has carried the refits outwards, away from the centre."""
+        if len(self.human.theta) <= FEW_TERMS:
+            return 0.0
+        # Refitted slopes draw the centre inwards, which makes up for about half of it.
+        return (values.mean(axis=0) - self.centre) / (2 if self.control else 1)
+
     def shortcut(self, expansion: Expansion, draws: int, rng: np.random.Generator) -> Array | None:
         """Draws with no refits, if a few refits show that the expansion is as good."""
         if not expansion.is_worth_checking(self.weights):
             return None
-        omega, residual = self.omega_and_residual()
+        omega, residual = self.omega_and_residual
         mean_w = self.weights.expected[np.newaxis]
         mean_all = self.control.pool.theta if self.control else np.zeros(0)
-        centre = self._refitted(mean_w, mean_all)
+        centre = self.centre
 
         def stray(numbers: range) -> Array:
             w, theta_all = self._random_parts(numbers, rng)
@@ -107,7 +121,7 @@ def corrected_draws(
     """The debiased posterior of one group."""
     correction, n = Correction.of(labelled, estimand, draws), len(labelled.at)
     human, control = correction.human, correction.control
-    omega, residual = correction.omega_and_residual()
+    omega, residual = correction.omega_and_residual
     pool = control.pool.spread if control else None
     expansion = Expansion.of(correction.weights, residual, omega, pool)
 
@@ -120,14 +134,13 @@ def corrected_draws(
     if values is None:
         values = in_batches(correction.draw, draws, correction.weights.cost, rng, estimand.n_jobs)
     good, notes = converged(values, ADVICE)
-    values = stretch.apply(values[stand_ins(good)], labelled.design.stretch_rng(rng))
-    if labelled.group.shares_doubt and estimand.is_average:
-        pulls = correction.weights.expected[n:] @ residual[n:]
-        values = moved_together(values, pulls, labelled.design.seed)
+    values = values[stand_ins(good)]
+    values = stretch.apply(values - correction.drift(values), labelled.design.stretch_rng(rng))
     return Draws(
         values=values,
         notes=notes,
         details={"slope": omega[:, None]} if control else {},
         variance=expansion.variance * stretch.variance_factor,
         floor=variance_floor(labelled, human.psi[:n]),
+        pull=correction.weights.expected[n:] @ residual[n:],
     )

@@ -20,8 +20,8 @@ CHECKED_DRAWS = 32  # they measure the refits' shift to within the Monte Carlo e
 # How far a refit may stray from its expansion, in standard deviations, beyond the √(p/n) that
 # comes from refitting the other terms. The stray part then holds a tenth of the variance at most.
 STRAY = 0.25
-# With more terms, overfitting shifts all the refits alike. The draws keep that shift, so only the
-# strays' spread around it counts. With fewer, a shift is the sign of a skewed term.
+# With more terms, overfitting shifts all the refits alike. That drift is dealt with afterwards,
+# so only their spread around it counts. With fewer, a shift is the sign of a skewed term.
 FEW_TERMS = 20
 HEAVIEST = 32  # units that keep their own Gamma weight, and with it the posterior's skew
 

@@ -87,25 +87,39 @@ class Labelled:
         return float(max(np.mean(copies @ totals**2 / as_if_independent.clip(min=1e-300)), 1))
 
     def typical_weight(self, pool: Rows | None, pseudo: PseudoRows) -> Array:
-        """For each pseudo-row, the weight of the real rows that have a score like its own.
+        """For each pseudo-row, the weight of the real rows that are like it.
 
-        Rows with a high score may have been labelled far more often than the rest.
+        Rows with a high score may have been labelled far more often than the rest, and rows with
+        a rare label may stand for more of the population.
         """
         weight, mass = self.human.weight, self.counts * self.human.weight
-        overall = mass @ weight / mass.sum()
-        if pool is None or pseudo.scored is None or not np.ptp(weight):
-            return np.full(len(pseudo.mass), overall)
-        least, span = pool.label_columns.min(axis=0), np.ptp(pool.label_columns, axis=0)
+        overall = np.full(len(pseudo.mass), mass @ weight / mass.sum())
+        if not np.ptp(weight):
+            return overall
+        by_label = _heights(self.human, pseudo.human, self.human)
+        if pool is None or pseudo.scored is None:
+            return np.maximum(overall, _average_alike(weight, mass, *by_label))
+        by_score = _heights(pool[self.at], pseudo.scored, pool)
+        survey = self.group.sample.weight[self.at]
+        excess = _average_alike(survey, mass, *by_label) / _average_alike(survey, mass, *by_score)
+        return _average_alike(weight, mass, *by_score) * excess.clip(min=1)
 
-        def height(rows: Rows) -> Array:
-            return ((rows.label_columns - least) / np.where(span, span, np.inf)).clip(0, 1)
 
-        real, imagined = height(pool[self.at]), height(pseudo.scored)
-        low, high = (
-            ((mass * weight) @ near + 1e-9 * overall) / (mass @ near + 1e-9)
-            for near in (1 - real, real)
-        )
-        return np.nanmean((1 - imagined) * low + imagined * high, axis=1)
+def _heights(real: Rows, pseudo: Rows, among: Rows) -> list[Array]:
+    """Where each label stands, from 0 at the least of those ``among`` to 1 at the greatest."""
+    least, span = among.label_columns.min(axis=0), np.ptp(among.label_columns, axis=0)
+    per_span = 1 / np.where(span, span, np.inf)
+    return [(rows.label_columns - least).clip(0, span) * per_span for rows in (real, pseudo)]
+
+
+def _average_alike(values: Array, mass: Array, real: Array, pseudo: Array) -> Array:
+    """For each pseudo-row, the average of the real rows' values at about its own height."""
+    overall = mass @ values / mass.sum()
+    low, high = (
+        ((mass * values) @ near + 1e-9 * overall) / (mass @ near + 1e-9)
+        for near in (1 - real, real)
+    )
+    return np.nanmean((1 - pseudo) * low + pseudo * high, axis=1)
 
 
 @dataclass(frozen=True)

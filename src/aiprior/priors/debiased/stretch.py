@@ -49,17 +49,17 @@ class Stretch:
                 f"{copies.sum():.0f} {labelled.design.unit} with a human label are too few to "
                 f"measure their spread: label at least {p + 2}."
             )
-        n = _effective(sizes, copies)
+        n = effective(sizes, copies)
         nu = n - p - 1
         inflation = (n + 1) / nu.clip(min=1)
         if reach is not None:
-            m = _effective(*labelled.totals(reach**2 * labelled.human.weight[:, None]))
+            m = effective(*labelled.totals(reach**2 * labelled.human.weight[:, None]))
             inflation = np.maximum(inflation, (m + 1) * (m + 2) / m**2)
         if is_continuous:
             centred = psi - np.average(psi, axis=0, weights=labelled.counts * labelled.human.weight)
             squares = labelled.totals(centred)[0] ** 2
             # Satterthwaite: a variance whose squared coefficient of variation is c has ν = 2/c.
-            variation = 1 / _effective(squares, copies) - 1 / copies.sum()
+            variation = 1 / effective(squares, copies) - 1 / copies.sum()
             nu = np.minimum(nu, 2 / variation.clip(min=1e-12))
             inflation = inflation * missed
         return cls(inflation, nu.clip(min=FEWEST_FREEDOM))
@@ -107,7 +107,7 @@ def missed_spread(labelled: Labelled, pool: Spread, residual: Array, psi: Array)
     return ratio ** (2 * explained).clip(0, 1)
 
 
-def _effective(sizes: Array, copies: Array) -> Array:
+def effective(sizes: Array, copies: Array) -> Array:
     """Kish's effective number of units, for each column."""
     sizes = sizes / sizes.max(axis=0).clip(min=1e-300)
     return ((copies @ sizes) ** 2 / (copies @ sizes**2).clip(min=1)).clip(min=1)

@@ -12,10 +12,10 @@ from aiprior.algebra import solve, weighted_gram
 from aiprior.checks import listing
 from aiprior.estimands import Estimand, Mean
 from aiprior.priors.base import Draws
-from aiprior.priors.debiased.controls import Controls, Influence
+from aiprior.priors.debiased.controls import MOST_LEVERAGE, Controls, Influence
 from aiprior.priors.debiased.fits import Pool
 from aiprior.priors.debiased.labelled import Group, Labelled, Weights
-from aiprior.priors.debiased.stretch import Stretch
+from aiprior.priors.debiased.stretch import MOST_MISSED, Stretch
 from aiprior.rows import Array, stack
 from aiprior.sampling.batches import in_batches
 from aiprior.scores import Score
@@ -23,6 +23,7 @@ from aiprior.scores import Score
 SLACK = 1e-5  # a penalty on λ², so that a target beyond every row's reach is merely approached
 TOLERANCE = 1e-3  # on a step's change to the log weights; the error after it is about its square
 MAX_STEPS = 50
+HARDLY = 1e-3  # of the pseudo-rows' weight: enough for the statistic to have a value
 MOST_STRETCH = 4  # a higher power leaves all the weight on one row
 
 
@@ -33,12 +34,13 @@ def tilted_draws(group: Group, estimand: Estimand, draws: int, rng: np.random.Ge
     everywhere = controls.rows if controls else None
     score = Score(everywhere, np.array([False])) if everywhere else None
     labelled = Labelled.of(replace(group, score=score))
-    psi = influence.psi[np.searchsorted(np.flatnonzero(group.sample.labelled), labelled.at)]
+    own = np.searchsorted(np.flatnonzero(group.sample.labelled), labelled.at)
+    psi = influence.psi[own]
 
     n = len(labelled.at)
     c = controls.standardised(controls.rows[labelled.at]).y if controls else np.empty((n, 0))
-    residual = _unexplained(psi, c, labelled.counts * labelled.human.weight)
-    powers = _powers(labelled, estimand, residual, c.shape[1], draws, rng)
+    residual, left_out = _unexplained(psi, psi * influence.leverage[own], c, labelled)
+    powers = _powers(labelled, estimand, residual, left_out, draws, rng)
 
     say = np.sum(residual**2 / np.sum(residual**2, axis=0).clip(min=1e-300), axis=1)
     pseudo = estimand.pseudo_rows(replace(labelled.seen(everywhere), say=say + 1e-12))
@@ -68,7 +70,13 @@ def tilted_draws(group: Group, estimand: Estimand, draws: int, rng: np.random.Ge
             f"{np.isnan(values).any(axis=1).sum():,} of {draws:,} draws. It must have a value "
             "under any positive weights."
         )
-    return Draws(values, details={"controls": c.shape[1]} if pool else {})
+    pull = None
+    if group.shares_doubt:
+        w = np.tile(weights.expected, (2, 1))
+        w[1, n:] *= HARDLY
+        w = tilt(w, c, np.tile(pool.theta, (2, 1))) if pool else w
+        pull = np.subtract(*estimand.fit([(rows, w)]))
+    return Draws(values, details={"controls": c.shape[1]} if pool else {}, pull=pull)
 
 
 def tilt(w: Array, c: Array, target: Array) -> Array:
@@ -92,17 +100,22 @@ def tilt(w: Array, c: Array, target: Array) -> Array:
     return tilted
 
 
-def _unexplained(psi: Array, c: Array, weight: Array) -> Array:
-    """What is left of the influence values, after their regression on the controls."""
-    line, root = np.column_stack([np.ones(len(c)), c]), np.sqrt(weight)[:, None]
-    return psi - line @ np.linalg.lstsq(line * root, psi * root)[0]
+def _unexplained(psi: Array, absent: Array, c: Array, labelled: Labelled) -> tuple[Array, Array]:
+    """What the controls leave of each row's influence: as fitted, and with that row left out."""
+    weight = labelled.human.weight
+    mass = labelled.counts * weight
+    line = np.column_stack([np.ones(len(c)), c])
+    inverse = np.linalg.pinv(line.T * mass @ line, hermitian=True)
+    fitted = line @ inverse @ (line.T * mass @ psi)
+    hat = weight * (np.vecdot(line @ inverse, line) - 1 / mass.sum())  # the controls' part of it
+    return psi - fitted, (absent - fitted) / (1 - hat[:, None]).clip(min=1 / MOST_LEVERAGE)
 
 
 def _powers(
     labelled: Labelled,
     estimand: Estimand,
     residual: Array,
-    controls: int,
+    left_out: Array,
     draws: int,
     rng: np.random.Generator,
 ) -> Array | None:
@@ -111,9 +124,10 @@ def _powers(
     To stretch the draws would take them out of range. But weights raised to the power s vary about
     s times as much, and so does the fit. All terms share the weights, so the neediest sets s.
     """
-    n = labelled.counts.sum()
-    overfit = (n + controls) / max(n - controls, 1)  # each control's slope is estimated too
-    stretch = Stretch.of(labelled, estimand, residual, missed=overfit)
+    mass = labelled.counts * labelled.human.weight**2
+    # A row that the fit bends towards hides its own error. The jackknife's variance shows it.
+    hidden = (mass @ left_out**2) / (mass @ residual**2).clip(min=1e-300)
+    stretch = Stretch.of(labelled, estimand, left_out, missed=hidden.clip(1, MOST_MISSED))
     if stretch.nu is None:
         return None
     shared = Stretch(stretch.inflation.max(keepdims=True), stretch.nu.min(keepdims=True))
