@@ -27,7 +27,25 @@ REGRESSIONS = {
     "poisson": (ap.poisson, families.Poisson),
     "covariate": (ap.ols, families.Gaussian),
 }
-ESTIMANDS = ["share", "share", "classes", "classes", "mean", "ratings", "quantile", *REGRESSIONS]
+
+
+def correlation(rows: pd.DataFrame, w: Array) -> float:
+    y, x = (values - w @ values for values in (rows["y"].to_numpy(), rows["x"].to_numpy()))
+    return w @ (x * y) / np.sqrt((w @ x**2) * (w @ y**2))
+
+
+def recall(rows: pd.DataFrame, w: Array) -> float:
+    """Of the events, the share that the rule x > 0 finds."""
+    events = w * rows["y"].to_numpy()
+    return events @ (rows["x"].to_numpy() > 0) / events.sum()
+
+
+STATISTICS = {"correlation": correlation, "recall": recall}
+ESTIMANDS = [
+    *["share", "share", "classes", "classes", "mean", "ratings", "quantile"],
+    *REGRESSIONS,
+    *STATISTICS,
+]
 DESIGNS = [
     "random",
     "random",
@@ -66,7 +84,7 @@ class Scenario:
 
         estimand = one_of(ESTIMANDS)
         is_regression = estimand in REGRESSIONS
-        groups = 1 if is_regression else one_of([1, 1, 1, 3, 12])
+        groups = 1 if is_regression else one_of([1, 1, 1, 3, 3 if estimand in STATISTICS else 12])
         return cls(
             estimand=estimand,
             design=one_of(DESIGNS),
@@ -128,7 +146,7 @@ class Scenario:
             )
         if self.estimand == "poisson":
             return np.floor(np.exp(0.6 * signal + 0.7 + logit(self.rarity) / 3))
-        if self.estimand in ("mean", "quantile", "ols"):
+        if self.estimand in ("mean", "quantile", "ols", "correlation"):
             return signal + 0.1 * signal**2
         return (signal > ndtri(1 - self.rarity)).astype(float)
 
@@ -182,6 +200,8 @@ class Scenario:
         if self.estimand in REGRESSIONS:
             return REGRESSIONS[self.estimand][0](self.formula, rows, {"y": self.ai}, **options)
         options |= {"data": rows, "by": "group" if self.groups > 1 else None}
+        if self.estimand in STATISTICS:
+            return ap.estimate(STATISTICS[self.estimand], ai={"y": self.ai}, **options)
         if self.estimand == "quantile":
             return ap.quantile("y", self.ai, self.q, **options)
         return ap.mean("y", self.ai, **options)
@@ -204,6 +224,8 @@ class Scenario:
                 shares = w.groupby(y, observed=False).sum() / w.sum()
                 prefix = f"{group}:" if self.groups > 1 else ""
                 values |= {prefix + name: share for name, share in shares.items()}
+            elif self.estimand in STATISTICS:
+                values[str(group)] = STATISTICS[self.estimand](rows, w.to_numpy() / w.sum())
             elif self.estimand == "quantile":
                 values[str(group)] = np.quantile(y, self.q, weights=w, method="inverted_cdf")
             else:

@@ -15,7 +15,7 @@ from aiprior.studies import _ppi
 from aiprior.studies._intervals import summarise_intervals
 
 LEVEL, DRAWS, POOL = 0.9, 400, 1500
-BATCH, BATCHES = 20, 4  # samples in a cell, and cells for each case and n
+BATCH, BATCHES = 20, 20  # samples in a cell, and cells for each case and n
 METHODS = ["Debiased", "Human only", "Bootstrap", "ppboot"]
 DIGITS = 6  # of an interval's ends, to keep the table small
 TOLERANCE = 2 * 10.0**-DIGITS
@@ -26,7 +26,7 @@ AnyRows: TypeAlias = pd.DataFrame | Array
 
 
 def columns(rows: AnyRows, count: int) -> Array:
-    return np.asarray(rows).T[:count]
+    return (rows if isinstance(rows, np.ndarray) else rows.to_numpy()).T[:count]
 
 
 def f1(rows: AnyRows, w: Array) -> float:

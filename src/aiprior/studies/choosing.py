@@ -12,7 +12,7 @@ from aiprior.studies._shares import LEVEL, SHARES, compare
 
 WAVES = (100, 300)
 CHECKED = [{"task": "any_visit", "repetitions": 5}]
-GRID = [{"task": task, "repetitions": 100} for task in SHARES] + CHECKED
+GRID = [{"task": task, "repetitions": 400} for task in SHARES] + CHECKED
 
 
 def cell(rng: np.random.Generator, task: str, repetitions: int) -> pd.DataFrame:

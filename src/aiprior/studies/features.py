@@ -37,7 +37,7 @@ SETTINGS = [
     *((task, True, n) for task in ("politeness", "rare") for n in (30, 300)),
 ]
 CHECKED = [{"task": "no_ai", "noise": False, "n": 300, "repetitions": 5}]
-GRID = [{"task": task, "noise": noise, "n": n, "repetitions": 100} for task, noise, n in SETTINGS]
+GRID = [{"task": task, "noise": noise, "n": n, "repetitions": 400} for task, noise, n in SETTINGS]
 GRID += CHECKED
 
 

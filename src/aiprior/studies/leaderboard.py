@@ -9,7 +9,7 @@ from aiprior.rows import Array
 from aiprior.studies._intervals import mean_with_error, ratio_with_error, summarise_intervals
 
 LEVEL, DRAWS = 0.9, 400
-BATCH, BATCHES = 10, 4  # samples in a cell, and cells for each n
+BATCH, BATCHES = 10, 20  # samples in a cell, and cells for each n
 BETWEEN = ("model_a", "model_b")
 GRID = [{"n": n, "batch": batch} for batch in range(BATCHES) for n in (300, 1000)]
 CHECKED = GRID[:1]

@@ -13,7 +13,7 @@ from aiprior.studies._shares import LEVEL, ROWS, SHARES
 PILOT = 100
 CLOSE = 0.15  # a width within this share of the one asked for
 CHECKED = [{"task": "any_visit", "asked": 0.08, "repetitions": 5}]
-GRID = [{"task": task, "asked": w, "repetitions": 20} for task in SHARES for w in (0.05, 0.08)]
+GRID = [{"task": task, "asked": w, "repetitions": 100} for task in SHARES for w in (0.05, 0.08)]
 GRID += CHECKED
 
 

@@ -41,7 +41,7 @@ GROUPINGS: dict[str, tuple[Callable[[], pd.DataFrame], Callable[[pd.DataFrame], 
 CHECKED: list[dict[str, str | int]] = [
     {"grouping": "Visits by plan, health", "n": 8, "repetitions": 5}
 ]
-GRID = [{"grouping": name, "n": n, "repetitions": 50} for name in GROUPINGS for n in (8, 30)]
+GRID = [{"grouping": name, "n": n, "repetitions": 100} for name in GROUPINGS for n in (8, 30)]
 GRID += CHECKED
 
 

@@ -17,7 +17,7 @@ import aiprior as ap
 from aiprior.rows import Array
 from aiprior.studies._intervals import summarise_intervals
 
-LEVEL, DRAWS, REPETITIONS = 0.9, 400, 200
+LEVEL, DRAWS, REPETITIONS = 0.9, 400, 400
 UNITS, YEARS, ROWS = 200, 10, 4000
 SIZES, SLOPES = np.array([4, 36]), np.array([0.0, 1.0])  # of the two kinds of unit
 CLASSES = np.array([[0, 0, 0], [-0.3, 1.0, -0.8], [-0.8, -0.5, 0.6]])  # intercept, x, z

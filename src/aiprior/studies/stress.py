@@ -16,7 +16,7 @@ from aiprior.studies._scenarios import Scenario
 LEVEL, DRAWS = 0.9, 300
 REPETITIONS, CONFIRMING = 200, 400
 DOUBTFUL = 0.85
-FIRST = 1000  # the lower numbers are for trying out changes
+FIRST = 2000  # the lower numbers are for trying out changes
 GRID = [{"scenario": number} for number in range(FIRST, FIRST + 200)]
 CHECKED = GRID[:1]
 METHODS = ("Debiased", "Human only")
