@@ -15,10 +15,8 @@
 # slow job runs once. Ours is that of the public call, from a DataFrame to the
 # result, with its input checks and its human-only and AI-only baselines. A peer
 # is handed arrays that are ready to use. The slowest peers are timed on fewer
-# draws, as the tables say, and scaled up.
-#
-# The machine was shared with other heavy jobs, which compete for its caches. So
-# a time or a ratio can move by half between runs.
+# draws, as the tables say, and scaled up. A time or a ratio can move by a fifth
+# between runs.
 
 # %% tags=["remove-input"]
 import json
@@ -75,9 +73,9 @@ say(f"**The machine:** {'; or '.join(machines)}.")
 # Ours is a whole posterior, and theirs is one 90% interval. The methods differ,
 # so their intervals can only be close. `ppboot` is given its tuning parameter,
 # and for OLS a fit by the normal equations, both of which save it time. The F1
-# is `ap.estimate` of one function, which both sides call. Ours calls it about
-# twice a draw on few rows, so a function that is slow to start, as
-# scikit-learn's checks make it, gains far less than one in plain NumPy.
+# is `ap.estimate` of one function, which both sides call. Ours calls it on
+# the few distinct rows, and interpolates most draws of so smooth a function. A
+# statistic of many distinct rows, such as an AUC, is called twice a draw.
 
 # %% tags=["remove-input"]
 against_ppi = together("debiased", "estimate")

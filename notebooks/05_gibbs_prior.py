@@ -264,6 +264,7 @@ covered.rename_axis(index=None, columns="coverage").round(2)
 # I has E x² = 1 and E x⁴ = 3 on its diagonal. By (5), η = 2 / 4. The
 # posterior gives both terms the variance 2 / n, where the sandwich has 1 / n
 # and 3 / n. The slope needs η = 1/3, which is worse still for the intercept.
+# (`covered` is the chapter's last table.)
 for term, variance in {"Intercept": 1, "x": 3}.items():
     predicted = 2 * stats.norm.cdf(1.645 * np.sqrt(2 / variance)) - 1
     measured = covered.loc["Gibbs", term]

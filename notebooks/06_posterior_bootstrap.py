@@ -250,6 +250,7 @@ def posterior_bootstrap(x, y, x_pool, f_pool, alpha, draws):
 # %%
 few = data[: n + 1000]
 x, x_pool = few["diseases"][:n], few["diseases"][n:]
+visits, imagined = few["visits"][:n].to_numpy(), few["visits_ai"][n:].to_numpy()
 by_hand = posterior_bootstrap(x, visits, x_pool, imagined, 200, draws=4000)
 
 options = {"ai": {"visits": "visits_ai"}, "draws": 4000, "rng": 0}
@@ -520,9 +521,8 @@ pd.concat(intervals).droplevel("term").round(2)
 # below t. The posterior is far from the truth: a model of the mean count is
 # biased for the median of a skewed one, as the staircases showed.
 options = {"q": 0.5, "prior": prior, "draws": 4000, "rng": 6}
-median = ap.quantile("visits", "visits_ai", data=data, **options).draws[
-    "median"
-]
+fit = ap.quantile("visits", "visits_ai", data=data, **options)
+median = fit.draws["median"]
 for t in [2.0, 2.2, 2.4]:
     below = (visits <= t).sum() + 200 * (pool["visits_ai"] <= t).mean()
     law = stats.beta(below, n + 200 - below).sf(0.5)

@@ -247,6 +247,9 @@ show(
 )
 
 # %% [markdown]
+# Equation (3) is a limit. With 25 labels and no AI, the least-squares draws vary much less than it
+# says: so small a sample seldom holds the rows of high leverage that make up most of $I$.
+#
 # ## The bias of the centre
 #
 # The theorem describes the draws *about the centre*. It doesn't say that the centre is right, and

@@ -515,6 +515,8 @@ for name, ai in {"as given": rows["ai"], "shifted": rows["ai"] + shift}.items():
 # and sd 1 / (1 + γ). The half-width is 1.645 / √(1 + γ). Multiply through
 # by 1 + γ. The formula is rough where the AI's labels vary less than the
 # human ones, or the pool is small, but it tells the safe tasks from the rest.
+# (`bias` is the first table's last column, and `fixed` the study's rows with a
+# fixed γ.)
 from scipy.stats import norm
 
 r = 1.645 * np.sqrt(2)

@@ -349,8 +349,8 @@ say(f"""
 # cases at random: the question, the design, the number of labels, classes, groups and AIs, the AIs'
 # quality and how they fail, the event's rarity, and the formula. Each has a known truth, and at
 # least 50 labels. In each we judge a few things that a reader might quote, such as a rare class, the
-# average over groups, or a contrast. The first eighty were in view while the method was mended, and
-# the rest were not.
+# average over groups, or a contrast. The method was mended on other draws of such cases, and
+# these are fresh.
 
 # %% tags=["hide-input"]
 stress = ap.studies.load("stress").query("method == 'Debiased'")
@@ -406,10 +406,9 @@ say(f"""
 """)
 
 # %% [markdown]
-# **A rare event, averaged over many small groups.** The lowest cases of the hunt are of this kind: a
-# dozen labels a group, and an AI that helps little. The pseudo-rows' pull (Exercise 2) is then larger
-# than the library's remedy for it. For the overall share, leave out `by=`. For the groups, see
-# [chapter 13](13_many_small_groups.ipynb).
+# **A rare event, averaged over many small groups.** The average's interval covers, but only by being
+# wide, and its centre is too high (Exercise 2). For the overall share, leave out `by=`. For the groups,
+# see [chapter 13](13_many_small_groups.ipynb).
 #
 # **Rows picked by their true label.** Suppose that the coders tend to skip negative texts. The
 # labelled rows then hold too many positives even among rows with the *same* AI label, and nothing
@@ -466,8 +465,8 @@ pd.DataFrame(table, pd.Index(c, name="c")).round(2)
 # %% tags=["solution", "hide-cell"]
 # Each group's half-rows pull it towards ½. One group's interval is wide enough
 # to hide that. In the average the noise cancels, and the pull doesn't. The
-# library lets the groups' pulls rise and fall together in half of the draws,
-# so that the average is as unsure of the pull as one group is.
+# library lets all the groups fall back from their pull together in some of the
+# draws, so that the average is as unsure of the pull as one group is.
 y, f = simulate(300, rows=6000, share=0.05)
 group = np.arange(6000) % 20
 apart = np.mean(

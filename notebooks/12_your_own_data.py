@@ -25,8 +25,6 @@ covariates = "hedge + please"  # for a regression, or None to skip it
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
 import aiprior as ap
 from aiprior.plots.page import setup, show
 
@@ -137,6 +135,8 @@ ap.labels_needed(post, width).round(3)
 # so don't sort it meanwhile.
 
 # %%
+from pathlib import Path
+
 folder = Path(path).parent
 unread = df[df[human].isna()].drop(columns=[human, ai])
 queue = unread.sample(frac=1, random_state=1)[:200]
@@ -172,8 +172,9 @@ for file in sorted(folder.glob("coder_*.csv")):
 ap.mean(coders, df[ai], positive=positive, rng=0)
 
 # %% [markdown]
-# Each coder is a column, and a row's label is their mean. Never stack them as extra rows: that would
-# count one text several times. In a regression, write `coders={"y": ["coder_a", "coder_b"]}`.
+# Each coder is a column, the file's own human column among them, and a row's label is their mean. Never
+# stack them as extra rows: that would count one text several times. In a regression, write
+# `coders={"y": ["coder_a", "coder_b"]}`.
 #
 # ## Other shapes of data
 #
@@ -213,6 +214,8 @@ ap.mean(coders, df[ai], positive=positive, rng=0)
 # These use simulated texts, of which 40% are positive. The model is right on 85%.
 
 # %%
+import numpy as np
+
 rng = np.random.default_rng(0)
 truth = 1.0 * (rng.random(6000) < 0.4)
 guess = np.where(rng.random(6000) < 0.85, truth, 1 - truth)
@@ -235,14 +238,14 @@ ap.mean(np.where(seen, truth, np.nan), np.where(seen, truth, guess), rng=0)
 # %% [markdown]
 # ### Exercise 2: a careless coder
 #
-# Two coders label the same 600 rows. One is always right. The other writes 1 on a fifth of the rows
+# Two coders label the same 3,000 rows. One is always right. The other writes 1 on a fifth of the rows
 # without reading them. What does the estimate aim at? Can the model's labels reveal the fault?
 
 # %% tags=["solution", "hide-cell"]
 # The careless coder's share is 0.4 + 0.6 × 0.2 = 0.52, so the two average 0.46.
 # The human labels define the truth, and the model can only be corrected towards
 # them. The coders' disagreement is your one warning.
-careful = np.where(np.arange(6000) < 600, truth, np.nan)
+careful = np.where(np.arange(6000) < 3000, truth, np.nan)
 careless = np.maximum(careful, rng.random(6000) < 0.2)
 ap.mean(np.column_stack([careful, careless]), guess, rng=0)
 

@@ -241,7 +241,8 @@ np.quantile(by_hand, [0.05, 0.95]).round(2)
 #   calling the function again. If the known columns clearly predict that influence, the prediction is a
 #   control too. That is how a win rate comes to use the judge's votes *in that player's matches*.
 # - **A stretch**, for ratings, measurements or clusters. It raises the weights to a random power, mostly
-#   a little above 1. Like Student's $t$, that allows for an uncertain spread.
+#   a little above 1. Like Student's $t$, that allows for an uncertain spread. The power is larger if
+#   leaving out one row moves the statistic far, as an outlier moves a correlation.
 #
 # ### The judge's report card
 #
@@ -374,8 +375,8 @@ say(f"""
 # ## Where it fails
 #
 # - **A spread from few labels.** Weights can't invent a value that the sample lacks. A standard
-#   deviation or a correlation rests on the tails, and with few labels or a long tail its interval is too
-#   short. The doctor visits have such a tail.
+#   deviation or a correlation rests on the tails. If the sample shows an outlier, the stretch allows for
+#   more, at a cost in width: see the doctor visits. If it shows none, the interval can be too short.
 # - **A class that nobody has seen** counts as impossible, unless the column is a pandas Categorical that
 #   declares it.
 # - **Made-up rows.** A pseudo-row gives a real row another label. Where only some labels make sense on

@@ -574,16 +574,16 @@ still the small model's, and many are unlike any real flower.
 # ### Problem: more messages, or more labels?
 #
 # Let $\rho$ be the correlation between a message's mood and the model's vote, and $p$ the share of
-# unhappy guests. With $n$ labels among $N$ messages, the [default](10_debiasing.ipynb) has a variance
+# unhappy guests. With $n$ labels among $M$ messages, the [default](10_debiasing.ipynb) has a variance
 # of about
 #
-# $$ p(1-p) \left( \frac{1-\rho^2}{n} + \frac{\rho^2}{N} \right). $$
+# $$ p(1-p) \left( \frac{1-\rho^2}{n} + \frac{\rho^2}{M} \right). $$
 #
 # 1. Find $p$ and $\rho$ from the hotel's file, and predict the width of the 95% interval for $n = 60$
-#    and $N = 240$. Compare it with the table in this chapter. (2 marks)
+#    and $M = 240$. Compare it with the table in this chapter. *(2 marks)*
 # 2. A label costs 50 cents, and each message costs 1 cent to collect and put to the model. Derive the
-#    ratio $n/N$ that gives the least variance for a fixed budget, and find $n$ and $N$ for 50 dollars.
-#    (4 marks)
+#    ratio $n/M$ that gives the least variance for a fixed budget, and find $n$ and $M$ for 50 dollars.
+#    *(4 marks)*
 # 3. Check that design by resampling the file 200 times. Report its width and coverage, with Monte Carlo
-#    errors, beside those of spending the whole budget on labels. (3 marks)
-# 4. Below what $\rho$ is the model not worth its cost? (1 mark)
+#    errors, beside those of spending the whole budget on labels. *(3 marks)*
+# 4. Below what $\rho$ is the model not worth its cost? *(1 mark)*

@@ -23,6 +23,6 @@ def normal_like(values: Array, draws: int, rng: np.random.Generator) -> Array:
 
 
 def student_draws(freedom: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
-    """Student's t by Bailey's (1994) polar formula, which is several times quicker than NumPy's."""
+    """Student's t as a radius times a cosine, which is several times quicker than NumPy's own."""
     radius = np.sqrt(freedom * np.expm1(rng.standard_exponential(shape) * (2 / freedom)))
     return radius * np.cos(np.pi * rng.random(shape, np.float32))
