@@ -15,8 +15,7 @@
 # slow job runs once. Ours is that of the public call, from a DataFrame to the
 # result, with its input checks and its human-only and AI-only baselines. A peer
 # is handed arrays that are ready to use. The slowest peers are timed on fewer
-# draws, as the tables say, and scaled up. A time or a ratio can move by a fifth
-# between runs.
+# draws, as the tables say, and scaled up. Nothing else ran on the machine.
 
 # %% tags=["remove-input"]
 import json

@@ -13,6 +13,8 @@ from aiprior.estimands.pseudo import AI_HIGH, HUMAN_HIGH, PseudoRows, Seen
 from aiprior.rows import Array, Block, Rows, TwoValues
 from aiprior.sampling import exact
 
+MOST_WIDENING = 1.5  # a share that is nearly always at zero has no spread to scale up
+
 
 class Share(Mean):
     """The mean of indicators, with a Bernoulli or categorical likelihood."""
@@ -71,19 +73,12 @@ class Share(Mean):
         draws = draws.clip(*self.label_range)
         if len(self.terms) == 1:
             return draws
-        # Who should give up the excess is in doubt too. In half of the draws every share moves by
-        # the same number of its own sd. In the rest, each gives up what its pseudo-rows added.
-        # The pull is each draw's own: a shift common to them all would add noise, and no spread.
-        pull = (1 - 2 * draws).clip(min=0)  # a majority is pulled down already, and gives nothing
-        is_even = np.arange(len(draws))[:, None] % 2 == 0
-        readiness = np.where(is_even, draws.std(axis=0) * (pull > 0), pull) + 1e-12
-        for _ in self.terms:  # each round settles the sum, or stops another share at zero
-            excess = draws.sum(axis=1, keepdims=True) - 1
-            if np.abs(excess).max() < 1e-12:
-                break
-            give = readiness * ((draws > 0) | (excess < 0))
-            draws = (draws - excess * give / give.sum(axis=1, keepdims=True)).clip(min=0)
-        return draws.clip(max=1)
+        # That moves each share, and takes some of its spread. The move is in doubt by its own size.
+        settled = _adding_to_one(draws)
+        centre = settled.mean(axis=0)
+        wanted = np.hypot(draws.std(axis=0), centre - draws.mean(axis=0))
+        widening = (wanted / settled.std(axis=0).clip(min=1e-12)).clip(1, MOST_WIDENING)
+        return _adding_to_one((centre + widening * (settled - centre)).clip(0, 1))
 
     likelihood_rate = Estimand.likelihood_rate  # there is no σ
 
@@ -103,3 +98,22 @@ class Share(Mean):
     ) -> Array:
         shares = exact.shares(blocks, self.label_range, rate, working, draws, rng)
         return shares[:, : len(self.terms)]
+
+
+def _adding_to_one(draws: Array) -> Array:
+    """Each draw's shares, less their excess over one.
+
+    Who should give it up is in doubt too. In half of the draws every share moves by the same number
+    of its own sd. In the rest, each gives up what its pseudo-rows added.
+    """
+    # The pull is each draw's own: a shift common to them all would add noise, and no spread.
+    pull = (1 - 2 * draws).clip(min=0)  # a majority is pulled down already, and gives nothing
+    is_even = np.arange(len(draws))[:, None] % 2 == 0
+    readiness = np.where(is_even, draws.std(axis=0) * (pull > 0), pull) + 1e-12
+    for _ in draws.T:  # each round settles the sum, or stops another share at zero
+        excess = draws.sum(axis=1, keepdims=True) - 1
+        if np.abs(excess).max() < 1e-12:
+            break
+        give = readiness * ((draws > 0) | (excess < 0))
+        draws = (draws - excess * give / give.sum(axis=1, keepdims=True)).clip(min=0)
+    return draws.clip(max=1)

@@ -52,7 +52,7 @@ class Correction:
         # A pseudo-row weighs as much as one independent label.
         typical = labelled.typical_weight(control.rows if control else None, pseudo)
         pseudo_weight = typical * labelled.design_effect(human.psi[: len(labelled.at)])
-        weights = Weights.of(labelled, pseudo.mass, pseudo_weight, draws)
+        weights = Weights.of(labelled, pseudo.mass, pseudo_weight, draws, len(estimand.terms))
 
         slope = Slope(human.psi, control.sample.psi, control.is_learnt) if control else None
         return cls(weights, human, control, slope)

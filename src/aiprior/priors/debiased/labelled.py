@@ -133,12 +133,14 @@ class Weights:
 
     @classmethod
     def of(
-        cls, labelled: Labelled, pseudo_mass: Array, pseudo_weight: Array, draws: int
+        cls, labelled: Labelled, pseudo_mass: Array, pseudo_weight: Array, draws: int, terms: int
     ) -> Weights:
-        # Pseudo-rows pull every group the same way. With weights of their own, an average over
-        # groups would keep the pull and lose the doubt, so in half of the draws groups share them.
+        # An average over groups must keep the doubt that goes with the pseudo-rows' pull.
+        # moved_together sees to that along one direction, which is all that one term has. For
+        # several terms, the groups also share their pseudo-rows' weights in half of the draws.
         common = np.random.default_rng([labelled.design.seed, 3])
-        shared = gamma_weights(pseudo_mass, draws, common) if labelled.group.shares_doubt else None
+        is_shared = labelled.group.shares_doubt and terms > 1
+        shared = gamma_weights(pseudo_mass, draws, common) if is_shared else None
         return cls(labelled, pseudo_mass, np.append(labelled.human.weight, pseudo_weight), shared)
 
     @property

@@ -35,7 +35,7 @@ def reweighted_draws(
     psi = influence(estimand, theta, rows, inverse)
     typical = np.maximum(labelled.typical_weight(sides, pseudo), _weight_alike(labelled, psi))
     pseudo_weight = typical * labelled.design_effect(psi[:n])
-    weights = Weights.of(labelled, pseudo.mass, pseudo_weight, draws)
+    weights = Weights.of(labelled, pseudo.mass, pseudo_weight, draws, len(estimand.terms))
     unweighted = replace(rows, weight=np.ones(len(rows)))
 
     pool = None if sides is None else Pool.of(labelled, Mean(), sides)

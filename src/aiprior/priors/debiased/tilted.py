@@ -45,7 +45,7 @@ def tilted_draws(group: Group, estimand: Estimand, draws: int, rng: np.random.Ge
     say = np.sum(residual**2 / np.sum(residual**2, axis=0).clip(min=1e-300), axis=1)
     pseudo = estimand.pseudo_rows(replace(labelled.seen(everywhere), say=say + 1e-12))
     pseudo_weight = labelled.typical_weight(everywhere, pseudo) * labelled.design_effect(psi)
-    weights = Weights.of(labelled, pseudo.mass, pseudo_weight, draws)
+    weights = Weights.of(labelled, pseudo.mass, pseudo_weight, draws, len(estimand.terms))
     rows = stack([labelled.human, pseudo.human])
     rows = replace(rows, weight=np.ones(len(rows)))
 
