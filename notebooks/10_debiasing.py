@@ -349,8 +349,8 @@ say(f"""
 # cases at random: the question, the design, the number of labels, classes, groups and AIs, the AIs'
 # quality and how they fail, the event's rarity, and the formula. Each has a known truth, and at
 # least 50 labels. In each we judge a few things that a reader might quote, such as a rare class, the
-# average over groups, or a contrast. The method was mended on other draws of such cases, and
-# these are fresh.
+# average over groups, or a contrast. The method was tuned on other draws of such cases, and on two
+# of these, so the test is not wholly independent.
 
 # %% tags=["hide-input"]
 stress = ap.studies.load("stress").query("method == 'Debiased'")
@@ -379,7 +379,8 @@ say(f"""
     {lowest.coverage:.3f} ± {lowest.coverage_se:.3f} ({lowest.estimand},
     {lowest.design}, n = {lowest.n}). The default errs on the wide side:
     {(first["coverage"] > 0.97).mean():.0%} of the targets cover more than
-    0.97. It refused {first["refused"].mean():.1%} of the samples.
+    0.97. It refused, or nobody had labelled the class asked about, in
+    {first["refused"].mean():.1%} of the samples.
 """)
 
 # %% [markdown]

@@ -335,7 +335,8 @@ for name, seed in [("two seeds", 1), ("the same seed", 0)]:
 # statistic grades the AI itself. First, the coverage of 90% intervals:
 
 # %% tags=["hide-input"]
-study = any_statistic.summary(ap.studies.load("any_statistic"))
+samples = ap.studies.load("any_statistic")
+study = any_statistic.summary(samples)
 
 
 def by_method(name):
@@ -349,8 +350,7 @@ def by_method(name):
 by_method("coverage")
 
 # %% [markdown]
-# And the score. At $n = 50$ the risk ratio's denominator sometimes has no event at all. The interval is
-# then all but unbounded, and those few samples decide that row.
+# And the score:
 
 # %% tags=["hide-input"]
 by_method("score_ratio").drop(columns="Human only")
@@ -359,6 +359,9 @@ by_method("score_ratio").drop(columns="Human only")
 ours = study.xs("Debiased", level="method")
 least = ours["coverage"].groupby("n").min()
 refused = study["refused"].idxmax()
+ratios = samples.query("case == 'ratio' and n == 50")
+is_wild = ratios.filter(regex="(Debiased|only) upper").max(axis=1) > 100
+tame = any_statistic.summary(ratios[~is_wild]).iloc[0]
 say(f"""
     Over {ours["repetitions"].min():.0f} samples a row, the least coverage is
     {least[50]:.2f} at $n = 50$ and {least[200]:.2f} at $n = 200$. The
@@ -369,6 +372,14 @@ say(f"""
     at worst {study["refused"].max():.0%}, for {refused[2]} in the row
     "{refused[0]}, {refused[1]}", and {ours["refused"].max():.0%} for the
     debiased posterior.
+
+    The risk ratio at $n = 50$ is the odd row. Its denominator can have no
+    event at all, and in {is_wild.sum()} samples an interval reaches past 100.
+    Those few decide the mean. In the rest our score is
+    {tame["score_ratio"]:.2f} ± {tame["score_ratio_se"]:.2f}.
+
+    On the correlation `ppboot` has the better score, and covers too seldom.
+    Our stretch keeps the level there, and pays for it in width.
 """)
 
 # %% [markdown]
