@@ -15,7 +15,10 @@
 # slow job runs once. Ours is that of the public call, from a DataFrame to the
 # result, with its input checks and its human-only and AI-only baselines. A peer
 # is handed arrays that are ready to use. The slowest peers are timed on fewer
-# draws, as the tables say, and scaled up. Nothing else ran on the machine.
+# draws, as the tables say, and scaled up.
+#
+# Most parts were timed beside other heavy jobs, which compete for the machine's
+# caches. So a time or a ratio can move by half between runs.
 
 # %% tags=["remove-input"]
 import json

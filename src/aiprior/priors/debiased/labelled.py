@@ -14,6 +14,8 @@ from aiprior.sample import Sample
 from aiprior.sampling.dirichlet import gamma_weights
 from aiprior.scores import Score
 
+FEW_CHANCES = 20  # different declared chances of a label: with more, they vary smoothly
+
 
 @dataclass(frozen=True)
 class Group:
@@ -99,6 +101,8 @@ class Labelled:
         by_label = _heights(self.human, pseudo.human, self.human)
         if pool is None or pseudo.scored is None:
             return np.maximum(overall, _average_alike(weight, mass, *by_label))
+        if "label_prob" in self.design.keywords() and len(np.unique(self.group.u)) > FEW_CHANCES:
+            return overall  # there are no strata to serve, and uneven corners would only pull
         by_score = _heights(pool[self.at], pseudo.scored, pool)
         survey = self.group.sample.weight[self.at]
         excess = _average_alike(survey, mass, *by_label) / _average_alike(survey, mass, *by_score)
