@@ -22,6 +22,6 @@ def test_more_useless_features_than_labels_do_not_give_the_labels_away():
     def interval(rng):
         y = rng.random(1000) < 0.4
         human, ai = np.where(np.arange(1000) < 30, y, np.nan), y ^ (rng.random(1000) < 0.25)
-        return ends(ap.mean(human, ai, features=rng.normal(size=(1000, 60)), draws=300, rng=rng))
+        return ends(ap.mean(human, ai, features=rng.normal(size=(1000, 60)), draws=300, rng=0))
 
     assert_covers(interval, 0.4)

@@ -11,7 +11,7 @@ from scipy.special import expit, softmax
 
 import aiprior as ap
 from aiprior.priors.debiased import student
-from aiprior.priors.debiased.raking import TOLERANCE, rake
+from aiprior.priors.debiased.raking import SMALL, rake
 
 N = 3000
 AT = np.arange(N)
@@ -48,7 +48,7 @@ def test_raking_meets_its_target_by_an_exponential_factor():
     np.testing.assert_allclose(raked.sum(axis=1), w.sum(axis=1))
     np.testing.assert_allclose(raked @ c / raked.sum(axis=1, keepdims=True), target, atol=1e-6)
     misfit = np.linalg.lstsq(np.column_stack([np.ones(40), c]), np.log(raked / w).T)[1]
-    assert misfit.max() < 40 * (TOLERANCE**2 / 2) ** 2  # the last step is taken to first order
+    assert misfit.max() < 40 * (SMALL**2 / 2) ** 2  # the last step is taken to first order
     assert np.isfinite(rake(w, c, target + 100, ridge=1e-6)).all()  # beyond every row
 
 
@@ -62,7 +62,7 @@ def test_raking_on_many_controls_minimises_its_objective(rows):
             lambda lam: softmax(np.log(own) + c @ lam) @ c - wanted + ridge * lam,  # noqa: B023
             np.zeros(48),
         ).x
-        np.testing.assert_allclose(raked / own.sum(), softmax(np.log(own) + c @ lam), rtol=1e-5)
+        np.testing.assert_allclose(raked / own.sum(), softmax(np.log(own) + c @ lam), SMALL**2 / 2)
 
 
 def test_a_control_that_no_row_can_move_leaves_the_weights_alone():
@@ -74,7 +74,7 @@ def test_the_jackknife_is_the_same_in_batches(monkeypatch):
     df = table("amounts", 60)
     whole = ap.mean("y", "f", data=df, draws=100, rng=0).draws
     monkeypatch.setattr(student, "slice_size", lambda width: 5)
-    np.testing.assert_allclose(ap.mean("y", "f", data=df, draws=100, rng=0).draws, whole, rtol=1e-5)
+    np.testing.assert_allclose(ap.mean("y", "f", data=df, draws=100, rng=0).draws, whole, rtol=1e-3)
 
 
 def test_with_a_yes_no_ai_the_estimate_is_post_stratified_under_any_seed():

@@ -53,14 +53,24 @@ def counting_exact_draws(monkeypatch):
 def test_the_shortcut_gives_the_exact_interval(monkeypatch, df, call):
     counts = counting_exact_draws(monkeypatch)
     quick = CALLS[call](df, rng=0)
-    assert max(counts) <= 2 * draws.CHECKED
+    assert sum(counts) <= 2000 * draws.STRAY**2
+    counts.clear()
     monkeypatch.setattr(draws, "STRAY", 0)
     exact = CALLS[call](df, draws=4000, rng=0)
-    assert 4000 in counts
+    assert sum(counts) >= 4000
     np.testing.assert_array_equal(quick.estimates, exact.estimates)
     # The difference of two ends has an error of 2% of the width, the shortcut's included.
     width = np.diff(exact.interval(0.9))
     assert (np.abs(quick.interval(0.9) - exact.interval(0.9)) < 0.07 * width).all(axis=None)
+
+
+@pytest.mark.parametrize("call", ["mean", "clustered ols", "logistic"])
+def test_the_shortcut_less_than_doubles_an_ends_monte_carlo_error(df, call):
+    posts = [CALLS[call](df, rng=seed) for seed in range(40)]
+    ends = np.array([post.interval(0.9).to_numpy() for post in posts])
+    sd = np.mean([post.draws.std() for post in posts], axis=0)
+    usual = np.sqrt(0.05 * 0.95 / 2000) / stats.norm.pdf(stats.norm.ppf(0.05))
+    assert np.sqrt(np.mean(ends.var(axis=0, ddof=1).T / sd**2)) < 2 * usual
 
 
 def test_a_term_that_rests_on_a_few_events_is_refitted(monkeypatch, df):
@@ -68,7 +78,7 @@ def test_a_term_that_rests_on_a_few_events_is_refitted(monkeypatch, df):
     ap.logistic(
         "yes ~ x + rare", df.assign(rare=df.index % 100 == 7), {"yes": "f"}, draws=200, rng=0
     )
-    assert 200 in counts
+    assert sum(counts) == 200
 
 
 @pytest.mark.parametrize("statistic", [auc, f1])

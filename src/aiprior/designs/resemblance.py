@@ -15,7 +15,7 @@ from aiprior.numerics.rows import Array, Predictor
 from aiprior.support.checks import listing
 
 CUTS = np.array([1, 5, 10, 20, 35, 50, 65, 80, 90, 95, 99]) / 100  # rows are often picked by a tail
-ENOUGH = 10_000  # rows, to place those cuts
+ENOUGH = 2000  # rows, to place those cuts: ten or more lie beyond the outermost
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,9 @@ from scipy import sparse
 from aiprior.numerics.algebra import weighted_gram
 from aiprior.numerics.rows import Array
 
-TOLERANCE = 1e-3  # on a step's change to the log weights; the error after it is about its square
+# A last step that changes the log weights by less than this is taken as 1 + t in place of exp(t).
+# That meets the target exactly, and leaves each weight within half a per cent.
+SMALL = 0.1
 MAX_STEPS = 100
 # One covariance of q controls costs as much as q/4 products with it, and conjugate gradients need
 # about eight of those.
@@ -22,25 +24,23 @@ def rake(w: Array, c: Array, target: Array, ridge: float) -> Array:
     """
     if not c.size:
         return w
-    middle = c.mean(axis=0)  # so that no step takes all the weights towards overflow
-    c, target = np.asfortranarray(c - middle), target - middle
     total = w.sum(axis=1, keepdims=True)
     raked, going = _long_way(w) / total, np.arange(len(w))
-    shares, lam = raked, np.zeros_like(target)
+    shares, c = raked, np.asfortranarray(c)
     for _ in range(MAX_STEPS):
         mean = shares @ c
-        step = _newton_step(shares, c, mean, ridge, target - mean - ridge * lam)
+        step = _newton_step(shares, c, mean, ridge, target - mean)
         tilt = np.dot(c, step.T).T if len(step) > len(c) else np.dot(step, c.T)  # the long way
+        tilt -= np.vecdot(step, mean)[:, None]
         reach = tilt.max(axis=1) - tilt.min(axis=1)
         if reach.max() > 1:  # a step within 1, or shortened to log(1 + reach), is sure to help
             length = np.log1p(reach).clip(min=1)[:, None] / reach.clip(min=1)[:, None]
             step *= length
             tilt *= length
-        lam += step
-        is_far = reach > TOLERANCE
+        target, is_far = target - ridge * step, reach > SMALL
         if 2 * np.count_nonzero(is_far) < len(going):  # go on with only the draws that need it
-            left, lam, target = _long_way(shares[is_far]), lam[is_far], target[is_far]
-            shares += shares * tilt  # so small a tilt is its own exponential, less 1
+            left, target = _long_way(shares[is_far]), target[is_far]
+            shares += shares * tilt
             raked[going] = shares
             going, shares, tilt = going[is_far], left, _long_way(tilt[is_far])
         if not len(going):
@@ -48,7 +48,7 @@ def rake(w: Array, c: Array, target: Array, ridge: float) -> Array:
         shares *= np.exp(tilt, out=tilt)
         shares *= 1 / shares.sum(axis=1, keepdims=True)
     raked[going] = shares
-    return raked * (total / raked.sum(axis=1, keepdims=True))
+    return raked * total
 
 
 def _long_way(table: Array) -> Array:
@@ -65,7 +65,7 @@ def _newton_step(shares: Array, c: Array, mean: Array, ridge: float, gap: Array)
 
     if (q := c.shape[1]) > MANY:  # all the draws' equations, as one block-diagonal system
         system = sparse.linalg.LinearOperator((gap.size, gap.size), times, dtype=float)
-        step, failed = sparse.linalg.cg(system, gap.ravel(), rtol=TOLERANCE, maxiter=q // 4)
+        step, failed = sparse.linalg.cg(system, gap.ravel(), rtol=SMALL**3, maxiter=q // 4)
         if not failed:
             return step.reshape(gap.shape)
     if q == 1:  # the usual case, where LAPACK would take most of the time
