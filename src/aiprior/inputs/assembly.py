@@ -10,7 +10,7 @@ import pandas as pd
 
 from aiprior.inputs.labels import Labels, read_labels
 from aiprior.inputs.stand_ins import StandIn, describe_unread, fill, for_outcome, within
-from aiprior.inputs.survey import Survey
+from aiprior.inputs.survey import Survey, read_weights
 from aiprior.inputs.tables import Table, column
 from aiprior.inputs.votes import Declared
 from aiprior.numerics.rows import Array, Rows, rows_of, stack
@@ -127,7 +127,9 @@ class Form:
             self.check_support(y)
         except ValueError as error:
             raise ValueError(f"In the rows of base: {error}") from error
-        return Rows(y, X, np.ones(len(data)))
+        name = self.survey.weighed_by
+        weight = read_weights(data[name]) if name in data else np.ones(len(data))
+        return Rows(y, X, weight / weight.mean())
 
     @property
     def covariates(self) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -32,6 +32,7 @@ class Survey:
     judged: list[Any]  # the columns that only the labelled rows have
     features: list[Predictor]  # and then the strata
     weight: Array  # of the kept rows in the population, with mean one
+    weighed_by: Any  # the name of that column, if there is one
     design: Design
     groups: pd.Categorical | None  # of the kept rows
     by: pd.DataFrame | None  # what each group is
@@ -46,19 +47,23 @@ class Survey:
         complete: Any = True,
     ) -> Survey:
         """Check each keyword that was given. Rows that are not ``complete`` are left out."""
-        labelled = np.all([each.votes.labelled for each in judged.values()], axis=0)
-        keep, weights = np.ones(len(labelled), bool) & complete, keywords.get("weights")
-        notes = [f"Rows left out for a missing covariate: {(~keep).sum():,}."] * (not keep.all())
-        if weights is not None:
-            weights = _weights(table.one(weights, "weights"))
-            keep &= weights > 0
+        has_label = np.all([each.votes.labelled for each in judged.values()], axis=0)
+        is_transfer, weights, name = keywords.get("is_about_unlabelled", False), None, None
+        if keywords.get("weights") is not None:
+            given = table.one(keywords["weights"], "weights")
+            weights, name = read_weights(given), given.name
+        everyone = np.ones(len(has_label), bool) if weights is None else weights > 0
+        keep, left_out = (
+            everyone & complete,
+            {"covariate": np.sum(everyone & np.logical_not(complete))},
+        )
         groups = by = None
         if columns := table.several(keywords.get("by"), "by"):
-            needs_none = labelled & keywords.get("is_about_unlabelled", False)
-            keep, groups, by, remarks = _kept_groups(columns, keep, needs_none)
-            notes = remarks + notes
-        labelled &= keep
-        if not labelled.any():
+            groups, by = read_groups(columns)
+            has_group = (groups.codes >= 0) | (has_label & is_transfer)
+            keep, left_out["group"] = keep & has_group, np.sum(keep & ~has_group)
+        notes = [f"Rows left out for a missing {what}: {n:,}." for what, n in left_out.items() if n]
+        if not (labelled := has_label & keep).any():
             raise ValueError(
                 f"There are no human labels in {listing(judged)} on rows that are complete, and "
                 "have a group and a positive weight."
@@ -67,17 +72,30 @@ class Survey:
         features = read_features(table, keywords.get("features"))
         strata = keywords.get("strata")
         strata = None if strata is None else _strata(table.several(strata, "strata"))
-        design = _design(table, keywords, strata, keep, labelled[keep])
+        # A covariate or a group that people labelled too leaves next to no other row complete.
+        is_pool_lost = np.sum(keep & ~labelled) <= min(labelled.sum(), sum(left_out.values()))
+        design = _design(table, keywords, strata, everyone if is_pool_lost else keep, labelled)
+        if is_pool_lost and design.label_prob is not None and np.ptp(design.label_prob[labelled]):
+            keep, weights = labelled, (1 if weights is None else weights) / design.label_prob
+            design = replace(design, label_prob=None, weighted=True)  # they alone stand for it now
+
         for each in judged.values():
             for feature in features:
                 _check_feature(feature, each.votes)
             if not design.has_dependence:
-                refuse_whole_sets(table, each.votes, keywords.get("is_about_unlabelled", False))
+                refuse_whole_sets(table, each.votes, is_transfer)
+        if groups is not None and by is not None:
+            groups = groups[keep].remove_unused_categories()
+            if len(lost := by.index.difference(groups.categories, sort=False)):
+                notes.append(f"Groups left out, as all their weights are 0: {listing(lost)}.")
+            by = by.drop(lost)
         weight = np.broadcast_to(1.0, int(keep.sum()))
         if weights is not None:
             weight = weights[keep] / weights[keep].mean()
         features += [] if strata is None else [strata]
-        return cls(keep, labelled, list(judged), features, weight, design, groups, by, notes)
+        return cls(
+            keep, labelled, list(judged), features, weight, name, design[keep], groups, by, notes
+        )
 
 
 def read_features(table: Table, features: Any) -> list[Predictor]:
@@ -90,47 +108,29 @@ def _design(
     table: Table,
     keywords: Mapping[str, Any],
     strata: Predictor | None,
-    keep: Array,
+    frame: Array,
     labelled: Array,
 ) -> Design:
-    """How the kept rows were picked. Chances that differ take the place of the strata's."""
-    chances, is_random = keywords.get("label_prob"), False
-    if chances is not None:
-        chances = _chances(table, chances)
-        chances, is_random = chances[keep], bool(np.ptp(chances) == 0)
+    """How the labelled rows were picked from the ``frame``. Chances that differ replace strata."""
+    design = Design(weighted=keywords.get("weights") is not None)
+    if keywords.get("label_prob") is not None:
+        chances = _chances(table, keywords["label_prob"])
         if np.isnan(chances[labelled]).any():
             raise ValueError("label_prob is missing on a row with a human label: fill it in.")
-        chances = None if is_random else np.nan_to_num(chances, nan=chances[labelled].mean())
-    is_stratified = strata is not None and chances is None
-    declared: dict[str, Any] = {
-        "label_prob": _stratum_chances(strata[keep], labelled)
-        if strata and is_stratified
-        else chances,
-        "is_random": is_random,
-        "stratified": is_stratified,
-        "weighted": keywords.get("weights") is not None,
-    }
-    if keywords.get("cluster") is None:
-        return Design(**declared)
-    cluster = read_clusters(table, keywords["cluster"])
-    return Clusters(cluster[keep], int(cluster.max()) + 1, **declared)
-
-
-def _kept_groups(
-    columns: list[pd.Series], keep: Array, needs_none: Array
-) -> tuple[Array, pd.Categorical, pd.DataFrame, list[str]]:
-    """The rows that also have a group, their groups, a table of those, and notes."""
-    everyone, group_table = read_groups(columns)
-    has_group = (everyone.codes >= 0) | needs_none
-    missing = int((keep & ~has_group).sum())
-    notes = [f"Rows left out for a missing group: {missing:,}."] if missing else []
-    groups = everyone[keep & has_group].remove_unused_categories()
-    is_kept = group_table.index.isin(groups.categories)
-    if not is_kept.all():
-        notes.append(
-            f"Groups left out, as all their weights are 0: {listing(group_table.index[~is_kept])}."
+        if np.ptp(chances) == 0:
+            design = replace(design, is_random=True)
+        else:
+            design = replace(
+                design, label_prob=np.nan_to_num(chances, nan=chances[labelled].mean())
+            )
+    if strata is not None and design.label_prob is None:
+        design = replace(
+            design, label_prob=_stratum_chances(strata, frame, labelled), stratified=True
         )
-    return keep & has_group, groups, group_table[is_kept], notes
+    if keywords.get("cluster") is None:
+        return design
+    cluster = read_clusters(table, keywords["cluster"])
+    return Clusters(cluster, int(cluster.max()) + 1, **vars(design))
 
 
 def read_groups(columns: list[pd.Series]) -> tuple[pd.Categorical, pd.DataFrame]:
@@ -155,7 +155,8 @@ def read_groups(columns: list[pd.Series]) -> tuple[pd.Categorical, pd.DataFrame]
     return groups, combinations.set_axis(names).set_axis(headers, axis=1)
 
 
-def _weights(series: pd.Series) -> Array:
+def read_weights(series: pd.Series) -> Array:
+    """Each row's weight in the population."""
     weights = numbers(series)
     if not (weights >= 0).all():
         raise ValueError("weights must be given, and not negative, on every row.")
@@ -224,10 +225,10 @@ def _check_feature(feature: Predictor, votes: Votes) -> None:
         )
 
 
-def _stratum_chances(strata: Predictor, labelled: Array) -> Array:
+def _stratum_chances(strata: Predictor, frame: Array, labelled: Array) -> Array:
     """Each row's chance of a human label: the share of its stratum that has one."""
     names = np.array(strata.levels, object)
-    rows = np.bincount(strata.values, minlength=len(names))
+    rows = np.bincount(strata.values[frame], minlength=len(names))
     labels = np.bincount(strata.values[labelled], minlength=len(names))
     if (is_bare := (rows > 0) & (labels == 0)).any():
         raise ValueError(
@@ -235,4 +236,4 @@ def _stratum_chances(strata: Predictor, labelled: Array) -> Array:
             "nothing is known of those rows. Label some, merge the stratum with another, or leave "
             "it out."
         )
-    return (labels / rows.clip(min=1))[strata.values]
+    return (labels.clip(min=1) / rows.clip(min=1))[strata.values]
