@@ -52,7 +52,7 @@ class Categories:
 
     raw: Predictor
     codes: Array  # each row's category. A blank is one too
-    kept: Array  # the categories that two labelled rows have: one alone can teach no other
+    kept: Array  # those of the labelled rows' categories that can teach another row
     shares: Array
     varies: bool  # among the labelled rows
 
@@ -62,9 +62,11 @@ class Categories:
         if raw.levels is None:
             cuts = _cuts(codes[labelled][~np.isnan(codes[labelled])], pieces)
             codes = np.where(raw.blank, -1, np.searchsorted(cuts, codes))
-        seen, counts = np.unique(codes[labelled], return_counts=True)
-        kept = seen[np.argsort(-counts, kind="stable")[: min((counts > 1).sum(), MOST_LEVELS)]]
-        return cls(raw, codes, kept, np.bincount(codes + 1)[kept + 1] / len(codes), len(seen) > 1)
+        # Counted on the whole table, so that a row that is left out has no say in its own column.
+        seen = np.unique(codes[labelled])
+        counts = np.bincount(codes + 1)[seen + 1]
+        commonest = np.argsort(-counts, kind="stable")[: min((counts > 1).sum(), MOST_LEVELS)]
+        return cls(raw, codes, seen[commonest], counts[commonest] / len(codes), len(seen) > 1)
 
     def indicators(self, index: Any) -> Array:
         return self.codes[index, None] == self.kept
