@@ -1,9 +1,13 @@
 """Designs and AIs on which a plausible method is confidently wrong."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from scipy import stats
+from scipy.special import expit
 
 import aiprior as ap
 from tests.priors.test_debiased import assert_covers, ends
@@ -247,3 +251,98 @@ def test_many_logistic_terms_are_not_carried_outwards():
 
     errors = [error(np.random.default_rng(seed)) for seed in range(40)]
     assert abs(np.mean(errors)) < 3 / np.sqrt(40)
+
+
+@pytest.mark.parametrize("design", [{"strata": "s"}, {"label_prob": "p"}], ids=str)
+def test_a_design_holds_when_a_covariate_is_known_only_on_the_labelled_rows(design):
+    rng = np.random.default_rng(14)
+    b = rng.integers(2, size=ROWS)
+    df = pd.DataFrame({"y": 1 + b + rng.standard_normal(ROWS), "b": b})
+    df["s"] = df["y"] + rng.standard_normal(ROWS) / 2 > 2
+    seen = some(rng, 150, df["s"].to_numpy()) | some(rng, 60, ~df["s"].to_numpy())
+    df["p"] = pd.Series(seen).groupby(df["s"]).transform("mean")
+    expected = smf.wls("y ~ b", df[seen], weights=1 / df["p"][seen]).fit().params
+    df = df.assign(b=df["b"].where(seen), f=df["y"] + 1)
+    for table in df, df.assign(y=df["y"].where(seen)):
+        np.testing.assert_allclose(ap.ols("y ~ b", table, rng=0, **design).point, expected)
+        means = ap.mean("y", "f", data=table, by="b", rng=0, **design)
+        np.testing.assert_allclose(means.point, expected.cumsum())
+
+
+def test_a_table_of_labelled_rows_alone_keeps_their_chances():
+    rng = np.random.default_rng(15)
+    x, noise = rng.standard_normal((2, 400))
+    df = pd.DataFrame({"x": x, "z": rng.integers(2, size=400), "unit": np.arange(400) % 10})
+    df["y"] = x * (1 + 2 * df["z"]) + noise
+    df["p"] = np.where((df["y"] > 1) | (df["z"] == 1), 0.2, 0.02)
+    fit = partial(smf.wls, data=df, weights=1 / df["p"])
+    absorbed = ap.ols("y ~ x | unit", df, label_prob="p", rng=0)
+    assert absorbed.point.item() == pytest.approx(fit("y ~ x + C(unit)").fit().params["x"])
+    slopes = fit("y ~ x * z").fit().params
+    average = slopes["x"] + slopes["x:z"] * np.average(df["z"], weights=1 / df["p"])
+    effect = ap.ols("y ~ x * z", df, label_prob="p", rng=0).effects("x")
+    assert effect.point.item() == pytest.approx(average)
+
+
+def test_a_logistic_estimate_of_a_rare_event_in_strata_is_unbiased():
+    def rate(seed):
+        rng = np.random.default_rng(seed)
+        y = rng.random(ROWS) < 0.02
+        f = noisy(rng, y, 0.95, 0.03)
+        seen = (f == 1) | some(rng, 40, f == 0)
+        post = ap.logistic("y ~ 1", {"y": hide(y, seen), "f": f}, "f", strata="f", draws=2, rng=0)
+        return expit(post.point.item())
+
+    found = [rate(seed) for seed in range(60)]
+    # Log odds that are unbiased give a rate that is high, by about half a row in the 30 events.
+    assert abs(np.mean(found) - 0.02) < 3 * stats.sem(found) + 0.5 / ROWS
+
+
+def test_answers_in_many_categories_are_learnt_without_bias():
+    words = np.array([f"topic{a}{b}" for a in "abcdefghij" for b in "abcdefghijklmno"])
+
+    def estimate(seed):
+        rng = np.random.default_rng(seed)
+        y = rng.random(ROWS) < 0.15
+        topic = np.where(y, rng.integers(75, size=ROWS), rng.integers(50, 150, ROWS))
+        return ap.mean(hide(y, AT < 200), words[topic], draws=2, rng=0).point.item() - y.mean()
+
+    errors = [estimate(seed) for seed in range(100)]
+    assert abs(np.mean(errors)) < 3 * stats.sem(errors)
+
+
+def counts(rng, labels, slope, exposure=1.0):
+    x = rng.standard_normal(ROWS)
+    y = rng.poisson(exposure * np.exp(slope * x) * rng.gamma(2, 1 / 2, ROWS))
+    f = rng.binomial(y, 0.7) + rng.poisson(0.3, ROWS)
+    return pd.DataFrame({"x": x, "y": hide(y, labels > AT), "f": f, "exposure": exposure})
+
+
+def test_counts_with_few_values_are_not_taken_for_ratings():
+    def interval(rng):
+        post = ap.poisson("y ~ x", counts(rng, 60, slope=1), "f", rng=0, **QUICK)
+        return ends(post)[1]
+
+    assert_covers(interval, 1)
+
+
+def test_a_good_ai_narrows_a_rate_when_exposures_are_uneven():
+    def gain(rng):
+        df = counts(rng, 300, 0.4, rng.lognormal(0, 1.2, ROWS))
+        variances = ap.poisson("y ~ x + offset(np.log(exposure))", df, "f", draws=2).variances
+        return np.log(variances.loc["x", "human_only"] / variances.loc["x", "posterior"])
+
+    gains = [gain(np.random.default_rng(seed)) for seed in range(30)]
+    assert np.mean(gains) > 0
+
+
+def test_an_uncentred_covariate_loses_none_of_the_ais_help():
+    rng = np.random.default_rng(16)
+    y, error = rng.standard_normal((2, ROWS))
+    df = pd.DataFrame({"y": hide(y, AT < 300), "f": y + error / 2, "year": 2015 + AT % 6})
+    raw, centred = (
+        ap.ols("y ~ year + I(year**2)", table, "f", rng=0).summary().iloc[-1]
+        for table in (df, df.assign(year=df["year"] - 2018))
+    )
+    assert raw["estimate"] == pytest.approx(centred["estimate"], abs=0.1 * centred["sd"])
+    assert raw["effective_labels"] == pytest.approx(centred["effective_labels"], rel=0.1)

@@ -1,9 +1,12 @@
 """Poisson regression."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from aiprior.estimands.glm import GLM
 from aiprior.numerics.rows import Array
+from aiprior.samples.sample import Sample
 
 
 class Poisson(GLM):
@@ -23,3 +26,10 @@ class Poisson(GLM):
 
     def simulate(self, mean: Array, sd: float, rng: np.random.Generator) -> Array:
         return rng.poisson(mean)
+
+    def restated(self, sample: Sample) -> Sample:
+        """Counts have no top, even if the labels take as few values as ratings do."""
+        scale, *others = sample.scales
+        if not scale.is_yes_no:
+            scale = replace(scale, low=0, high=np.inf, values=None)
+        return super().restated(replace(sample, scales=[scale, *others]))

@@ -70,15 +70,15 @@ def weighted_quantile(values: Array, weights: Array, q: float | Array) -> Array:
     return values[each, order[each, at]]
 
 
-def whitening(covariance: Array, size: Array) -> Array:
-    """A with A'CA = 1. It drops what is constant or collinear but for rounding, in any units.
+def whitening(centred: Array, size: Array) -> Array:
+    """A that makes these columns orthonormal. It drops what is constant or collinear, in any units.
 
-    ``size`` is each column's sum of squares before it was centred.
+    ``size`` is each column's sum of squares before it was centred, which says what is rounding.
     """
-    variance = np.diag(covariance)
-    unit = np.sqrt(np.where(variance > 1e-22 * size, variance, np.inf))
-    values, vectors = np.linalg.eigh(covariance / np.outer(unit, unit))
-    return (vectors / unit[:, None])[:, values > 1e-10] / np.sqrt(values[values > 1e-10])
+    squares = np.sum(centred**2, axis=0)
+    unit = np.sqrt(np.where(squares > 1e-22 * size, squares, np.inf))
+    _, lengths, axes = np.linalg.svd(np.linalg.qr(centred / unit, "r"), full_matrices=False)
+    return (axes.T / unit[:, None])[:, lengths > 1e-8] / lengths[lengths > 1e-8]
 
 
 def least_squares(X: Array, y: Array, weight: Array) -> Array:

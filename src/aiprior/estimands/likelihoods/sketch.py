@@ -114,7 +114,7 @@ def thinned(rows: Rows, mass: Array, size: int) -> Block:
         return rows, mass
     share, table = mass * rows.weight / (mass @ rows.weight), np.column_stack([rows.y, rows.X])
     centred = table - share @ table
-    standard = centred @ whitening(centred.T * share @ centred, share @ table**2)
+    standard = centred @ whitening(centred * np.sqrt(share)[:, None], share @ table**2)
     leverage = share * (1 + np.vecdot(standard, standard))
     chance = np.minimum(size * leverage / leverage.sum(), 1)
     start = np.pi / 6  # no simple fraction, so that rounding breaks no tie

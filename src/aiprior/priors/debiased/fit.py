@@ -27,7 +27,7 @@ class RakedFit:
     loading: sparse.csr_array  # (rows, units): the weight that each unit gives each row
     real: Array  # each row's mean weight from real units
     imaginary: Array  # and from imaginary ones
-    plausible: Array  # the same, as far as other groups bear their labels out
+    plausible: Array  # the same, as far as the estimate may count them
     c: Array  # the controls, uncorrelated with variance 1, and with mean 0 in the whole table
     axes: Array  # from the raw controls to those
     psi: Array
@@ -39,7 +39,7 @@ class RakedFit:
         """The table has these ``means`` of the controls, and each row lies in this ``unit``."""
         rows, raw, n = question.rows, question.controls.own, len(question.controls.human)
         w, c = question.mass * rows.weight, raw - means
-        axes = whitening((c.T * w) @ c / w.sum(), size=w @ raw**2 / w.sum())
+        axes = whitening(c * np.sqrt(w / w.sum())[:, None], size=w @ raw**2 / w.sum())
         if question.is_learnt:
             axes = _agreeing(axes, raw[:n], question.controls.human, w[:n])
         first, row, _ = distinct([rows.X, rows.y, raw])
@@ -89,10 +89,12 @@ class RakedFit:
     def estimate(self) -> Array:
         """The raked fit to the real rows, with imaginary ones only where no real row will do."""
         if self.estimand.keeps_imaginary_rows:
-            return self.centre
-        w = self.real + HARDLY * self.plausible
-        is_needed = (self.real == 0) & (self._raked(w) > np.sqrt(HARDLY) * self.plausible)
-        w = self._raked(np.where(is_needed, w, self.real))
+            w = self.real + self.plausible
+        else:
+            w = self.real + HARDLY * self.plausible
+            is_needed = (self.real == 0) & (self._raked(w) > np.sqrt(HARDLY) * self.plausible)
+            w = np.where(is_needed, w, self.real)
+        w = self._raked(w)
         plain = self.estimand.fit_once([(self.rows[w > 0], w[w > 0])], self.start)
         return np.where(np.isfinite(plain), plain, self.centre)
 

@@ -81,11 +81,10 @@ def _by_leverage(
 def _standardised(columns: Array, weight: Array, parts: list[slice]) -> Columns:
     """A constant and the columns, combined to be uncorrelated and to have a mean square of 1."""
     share = weight / weight.sum()
-    mean, covariance = share @ columns, np.zeros((columns.shape[1],) * 2)
-    for part in parts:
-        centred = columns[part] - mean
-        covariance += (centred.T * share[part]) @ centred
-    axes = whitening(covariance, size=np.diag(covariance) + mean**2)
+    mean = share @ columns
+    centred = ((columns[part] - mean) * np.sqrt(share[part, None]) for part in parts)
+    few = np.vstack([np.linalg.qr(rows, "r") for rows in centred])  # with the same products
+    axes = whitening(few, size=np.sum(few**2, axis=0) + mean**2)
     return lambda at: np.vstack([np.ones_like(share[at]), axes.T @ (columns[at] - mean).T]).T
 
 
@@ -127,7 +126,8 @@ def _low_and_high(
             predicted, errors = _regression(y[:, 0], here, there, weight)
             dispersion = weight @ errors**2 / (weight @ variances[0])
             dispersion = dispersion if np.ptp(y) or scale.values is not None else scale.spread**2
-            error = np.sqrt(dispersion * variances[1] * _distance(Z(at), Z(seen), weight))
+            distance = _distance(Z(at), Z(seen), sample.stands_for(seen))
+            error = np.sqrt(dispersion * variances[1] * distance)
             low, high = np.array(scale.around(predicted, error))[..., None]
         # With several labelled columns, one's low label must meet another's high label as often.
         is_high = (np.bitwise_count(turn & j) + np.arange(2)[:, None]) % 2 == 1

@@ -38,7 +38,7 @@ class Question:
     psi: Array  # each row's influence on that fit
     controls: Controls
     is_learnt: bool = False  # whether the score was fitted to the human labels
-    lean: Array | float = 1.0  # how likely the other groups make each imaginary row's label
+    lean: Array | float = 1.0  # the share of each imaginary row that the estimate may count
 
     @classmethod
     def of(cls, sample: Sample, estimand: Estimand) -> Question:
@@ -54,11 +54,12 @@ class Question:
         if np.isnan(theta).any():
             raise ValueError(f"The loss has no finite minimum, as under separation. {ADVICE}")
         psi = estimand.influence(theta, rows, mass)
+        lean = _no_heavier_than_real(rows, n) if estimand.keeps_imaginary_rows else 1.0
         # An imaginary row weighs as much as one independent label.
         rows.weight[n:] *= sample.design[sample.labelled].effect(psi[:n] * rows.weight[:n, None])
 
         no_controls = Controls(rows.X[:, :0], lambda at: sample.X[at, :0], rows.X[:n, :0])
-        question = cls(estimand, rows, mass, theta, psi, no_controls)
+        question = cls(estimand, rows, mass, theta, psi, no_controls, lean=lean)
         if sample.score is None:
             return question
         controls = _controls(sample, question, sample.score.values, at)
@@ -87,6 +88,19 @@ def by_class(sample: Sample, estimand: Estimand) -> list[tuple[Sample, Estimand]
         return replace(sample, human=human, scales=[Scale.points((0, 1))], score=score)
 
     return [(one(k), Share((0, 1))) for k in range(len(estimand.terms))]
+
+
+def _no_heavier_than_real(rows: Rows, n: int) -> Array:
+    """The log of a weighted count Σwy is unbiased if it gains half a row of the weight Σw²y/Σwy.
+
+    So for Firth's correction, an imaginary label weighs no more than the real ones like it.
+    """
+    w, y = rows.weight, rows.y if rows.y.ndim > 1 else np.column_stack([rows.y, 1 - rows.y])
+    count = w[:n] @ y[:n]
+    typical = np.divide(
+        w[:n] ** 2 @ y[:n], count, out=np.full(len(count), w.max()), where=count > 0
+    )
+    return np.minimum(y[n:] @ typical / w[n:], 1)
 
 
 def _controls(sample: Sample, question: Question, score: Array, at: Array) -> Controls:
