@@ -58,10 +58,12 @@ def test_misuse_is_refused_with_its_cause(post):
         post.predict({"x": [1]})
 
 
-def test_predict_averages_the_response_over_the_draws(df):
-    post = ap.logistic("y ~ topic", df, ai={"y": "ai"}, rng=0)
+@pytest.mark.parametrize("prior", [None, ap.DirichletProcess(5)], ids=str)
+def test_predict_uses_the_defaults_estimates_and_any_other_priors_draws(df, prior):
+    post = ap.logistic("y ~ topic", df, ai={"y": "ai"}, prior=prior, rng=0)
+    thetas = post.draws if prior else post.summary()[["estimate"]].T
     new = pd.DataFrame({"topic": ["<B>art</b> ", r"$\frac$"]}, index=[5, 9])
-    logits = np.column_stack([post.draws.sum(axis=1), post.draws["Intercept"]])
+    logits = np.column_stack([thetas.sum(axis=1), thetas["Intercept"]])
     expected = pd.Series((1 / (1 + np.exp(-logits))).mean(axis=0), [5, 9], name="predicted")
     pd.testing.assert_series_equal(post.predict(new), expected)
     with pytest.raises(ValueError, match="not seen before: 'music'"):

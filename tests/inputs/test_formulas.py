@@ -147,7 +147,7 @@ def test_the_callers_names_work_through_a_wrapper(df):
 @pytest.mark.parametrize("term", ["C(Q('party id'))", "C(`party id`)", "C(`party id` * 2)"])
 def test_an_unseen_level_is_not_predicted(df, term):
     post = ap.ols(f"y ~ {term}", df.assign(**{"party id": df["g"]}), AI, draws=20, rng=0)
-    assert post.predict({"party id": [2]}).item() == pytest.approx(post.draws.mean() @ [1, 0, 1])
+    assert post.predict({"party id": [2]}).item() == pytest.approx(post.point @ [1, 0, 1])
     with pytest.raises(ValueError, match="category not seen before"):
         post.predict({"party id": [7]})
 
@@ -155,7 +155,7 @@ def test_an_unseen_level_is_not_predicted(df, term):
 def test_new_rows_get_the_tables_centre_or_are_refused(df):
     new = pd.DataFrame({"x": [5.0, 6.0]})
     post = ap.ols("y ~ center(x)", df, AI, draws=20, rng=0)
-    level, slope = post.draws.mean()
+    level, slope = post.point
     np.testing.assert_allclose(post.predict(new), level + slope * (new.x - df.x.mean()))
     with pytest.raises(ValueError, match=r"depends on the other rows.*center\(\)"):
         ap.ols("y ~ I(x - x.mean())", df, AI, draws=20, rng=0).predict(new)
@@ -194,3 +194,25 @@ def test_a_code_in_a_covariate_is_refused_unless_it_is_meant(model, df, values, 
 def test_a_covariate_may_really_be_minus_one_or_99(model, df, values):
     df["v"] = np.resize(values, 2000)
     np.testing.assert_array_equal(model("y ~ v", df, AI).sample.X[:, 1], df["v"])
+
+
+def test_a_categorical_of_numbers_is_categories(df, model):
+    found = model("y ~ g", df.astype({"g": "category"}), AI)
+    assert found.coding.terms == ["Intercept", "g[T.1]", "g[T.2]"]
+    np.testing.assert_array_equal(found.sample.X, model("y ~ C(g)", df, AI).sample.X)
+
+
+def test_another_tables_column_is_matched_by_its_rows(df, model):
+    other = df.set_axis(AT[::-1])
+    found = model("y ~ I(x + other.x)", other, AI)
+    np.testing.assert_allclose(found.sample.X[:, 1], 2 * df["x"])
+    with pytest.raises(ValueError, match="same index in different orders"):
+        model("y ~ I(other.x)", other.sort_index(), AI)
+
+
+@pytest.mark.parametrize("right", ["1", "I(gpt == 'Yes')"])
+def test_two_columns_are_compared_as_labels_are(df, model, right):
+    df = df.assign(word=df["word"].where(df["seen"]), gpt=df["word_ai"].str.title() + ".")
+    found = model(f"I(word == gpt) ~ {right}", df, {"word": "gpt"})
+    agree = (df["word"] == df["word_ai"])[df["seen"]]
+    np.testing.assert_array_equal(found.sample.human.y, agree)

@@ -139,3 +139,17 @@ def test_a_prediction_from_a_few_clusters_is_the_estimates_own():
     table = pd.DataFrame({"x": rng.normal(size=200) + cluster, "y": rng.poisson(1 + cluster)})
     post = ap.poisson("y ~ x", table, cluster=cluster, rng=0)
     assert post.predict({"x": [5]}).item() == pytest.approx(np.exp(post.point @ [1, 5]))
+
+
+def test_a_variable_that_the_fixed_effects_absorb_has_no_effect(few):
+    df = few.assign(treated=few["author"] % 2)
+    post = ap.ols("size ~ x + x:treated | author", df, {"size": "size_ai"}, draws=50, rng=0)
+    assert list(post.effects().draws) == ["x"]
+    with pytest.raises(ValueError, match=r"'treated' has no slope.*absorbed"):
+        post.effects("treated")
+
+
+@pytest.mark.parametrize("term", ["I(words // 100)", "I(words % 100)"])
+def test_whole_division_is_a_step(few, term):
+    with pytest.raises(ValueError, match="'words' has no slope"):
+        ap.ols(f"size ~ {term}", few, {"size": "size_ai"}, draws=50, rng=0).effects()

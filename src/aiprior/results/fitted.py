@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from aiprior.designs import Design
-from aiprior.estimands import Linear, Poisson, Regression
+from aiprior.estimands import Linear, Regression
 from aiprior.inputs.formulas.changes import Change, changes, has_effect
 from aiprior.inputs.formulas.coding import Coding, refuse_undefined
+from aiprior.inputs.formulas.fixed_effects import is_absorbed
 from aiprior.inputs.formulas.model import Model
 from aiprior.inputs.formulas.variables import conform
 from aiprior.numerics.rows import Array, slices, systematic
@@ -55,11 +55,13 @@ class Fitted:
     estimand: Regression
     coding: Coding
     population: Population
+    absorbed: list[str]  # the variables that don't vary within some set of fixed effects
 
     @classmethod
     def of(cls, estimand: Regression, model: Model) -> Fitted:
         population = Population.of(model.frame.copy(), model.sample)  # its user may edit the table
-        return cls(estimand, model.coding, population)
+        absorbed = [name for name in model.frame if is_absorbed(model.frame[name], model.effects)]
+        return cls(estimand, model.coding, population, absorbed)
 
     def predict(self, post: Posterior, data: pd.DataFrame, level: float | None) -> Any:
         """See ``Posterior.predict``."""
@@ -77,11 +79,10 @@ class Fitted:
         means, ends = [], []
         for part in slices(len(X), 1 + BATCH_NUMBERS // len(thetas) // len(classes or [None])):
             expected = self.estimand.response(thetas, X[part]).reshape(len(thetas), -1)
-            if isinstance(self.estimand, Poisson) and post.estimates is not None:
-                # The exponential of Student's t has no mean.
-                means.append(self.estimand.response(post.estimates, X[part]))
-            else:
+            if post.estimates is None:
                 means.append(expected.mean(axis=0))
+            else:
+                means.append(self.estimand.response(post.estimates[None], X[part]).ravel())
             if level is not None:
                 ends.append(limits(pd.DataFrame(expected), level, means[-1]))
         estimate = np.concatenate(means)
@@ -151,13 +152,14 @@ class Fitted:
             raise ValueError(f"The model has no variable {listing(unknown)}, but {listing(known)}.")
         if not names:
             raise ValueError("There is no variable to give an effect for.")
-        can_move = partial(has_effect, coding=self.coding, frame=self.population.covariates)
-        moved = list(filter(can_move, dict.fromkeys(names)))
+        free = [name for name in dict.fromkeys(names) if name not in self.absorbed]
+        moved = [name for name in free if has_effect(name, self.coding, self.population.covariates)]
         if not (left_out := [name for name in names if name not in moved]):
             return moved, []
         reason = (
-            f"{listing(left_out)} has no slope: it is no number, has blanks, or enters the formula "
-            "through a step. To get that term's effect, make it a column before fitting."
+            f"{listing(left_out)} has no slope: it is no number, has blanks, enters the formula "
+            "through a step, or is absorbed by the fixed effects. To get a term's effect, make it "
+            "a column before fitting."
         )
         if wanted is not None or not moved:
             raise ValueError(reason)

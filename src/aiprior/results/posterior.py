@@ -460,9 +460,10 @@ class Posterior:
         return rank_intervals(self.draws if baseline is None else self.baselines[baseline], level)
 
     def predict(self, data: Any, level: float | None = None) -> Any:
-        """The label that a regression expects at each new row: its posterior predictive mean.
+        """The label that a regression expects at each new row.
 
-        A count has no such mean under the default prior, so it is what the estimates predict.
+        Under the default prior it is what the estimates predict, and under any other it is the
+        posterior predictive mean.
 
         Parameters
         ----------

@@ -1,5 +1,6 @@
 """What the design matrix becomes when one variable moves, and all that is made of it follows."""
 
+import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from aiprior.inputs.formulas.coding import Coding, refuse_undefined
+from aiprior.inputs.formulas.syntax import Factor
 from aiprior.numerics.rows import Array
 
 STEP = 1e-5  # relative: about the cube root of the rounding error, as a central difference wants
@@ -62,7 +64,7 @@ def has_effect(name: str, coding: Coding, frame: pd.DataFrame) -> bool:
     if series.dtype.kind not in "fb" or series.nunique() <= 2:
         return series.dtype.kind in "fb" and series.nunique() == 2
     factors = [factor for factor in coding.formula.right if name in factor.columns]
-    if any(factor.comparisons(name) or any(map(factor.calls, STEPS)) for factor in factors):
+    if any(_may_jump(factor, name) for factor in factors):
         return False
     # Any other function that is a staircase shows itself by being flat nearly everywhere.
     few = frame.drop_duplicates(name)[:200]
@@ -70,6 +72,11 @@ def has_effect(name: str, coding: Coding, frame: pd.DataFrame) -> bool:
         return False
     change = next(changes(name, coding, few))
     return bool((change.after != change.before).any())
+
+
+def _may_jump(factor: Factor, name: str) -> bool:
+    divides_whole = any(isinstance(node, ast.FloorDiv | ast.Mod) for node in factor.nodes())
+    return divides_whole or bool(factor.comparisons(name)) or any(map(factor.calls, STEPS))
 
 
 def _reference_first(name: str, coding: Coding, levels: list[Any]) -> list[Any]:

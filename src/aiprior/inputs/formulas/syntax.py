@@ -70,6 +70,7 @@ class Use:
     is_spline: bool = False  # which has no value outside its bounds
     matched: tuple[str, ...] = ()  # the words that it is tested against, as in y == 'yes'
     spellings: tuple[str, ...] = ()  # all the words in its factors
+    is_paired: bool = False  # it is tested against another column, as in y == gpt
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,9 @@ class Formula:
                     outside[name] = table.one(value, name).rename(name)
                 elif tree is None:
                     column(table.data, name)  # which suggests a spelling
+                elif isinstance(value, pd.DataFrame) and len(value) == len(table.data):
+                    table.several(value, name)  # which refuses the same rows in another order
+                    context[name] = value.reset_index(drop=True)
                 elif value is not caller.MISSING:
                     context[name] = value
             columns = [n for n in used if not used[n] and (n in names or n in outside)]
@@ -162,6 +166,9 @@ class Formula:
             methods = factor.calls("isin") + factor.calls("eq") + factor.calls("ne")
             tests += [call for call in methods if name in _names(call)]
         is_compared = all(factor.comparisons(name) for factor in factors)
+        others = set(self.outcome + self.covariates) - {name}
+        is_paired = any(others & set(_names(test)) for test in tests)
+        in_reach = (self.left, *self.right) if is_paired else factors
         return Use(
             is_term=any(factor.tree is None for factor in factors),
             is_categorical=any(factor.wraps(name, "C") for factor in factors),
@@ -169,7 +176,8 @@ class Formula:
             handles_blanks=all(any(map(factor.calls, FOR_BLANKS)) for factor in factors),
             is_spline=any(factor.calls("bs") for factor in factors),
             matched=self._words(tests, name),
-            spellings=self._words([f.tree for f in factors if f.tree is not None], name),
+            spellings=self._words([f.tree for f in in_reach if f.tree is not None], name),
+            is_paired=is_paired,
         )
 
     def _words(self, trees: list[Any], name: str) -> tuple[str, ...]:

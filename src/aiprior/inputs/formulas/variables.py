@@ -89,7 +89,8 @@ def read_labelled(
     name: str, coders: list[pd.Series], ai: list[pd.Series], declared: Declared, use: Use
 ) -> Variable:
     """A column that people labelled, and that the formula goes on to work with."""
-    labels = read_labels(coders, ai, declared, as_classes=use.is_categorical)
+    as_classes = use.is_categorical or (use.is_term and coders[0].dtype == "category")
+    labels = read_labels(coders, ai, declared, as_classes)
     stand_ins, votes = [for_covariate(labels, guess) for guess in labels.guesses], labels.votes
     values: Any = votes.first
     if votes.classes is not None:
@@ -103,14 +104,14 @@ def read_labelled(
 
 def read_known(name: str, series: pd.Series, use: Use) -> Variable:
     """A covariate that needs no label."""
-    if use.is_categorical:
+    if use.is_categorical or (use.is_term and series.dtype == "category"):
         return Variable(_categorical(name, series, use))
     if use.is_term and _holds_dates(series):
         raise ValueError(
             f"Column {name!r} holds dates. For a trend, make it a number, such as the days since "
             f"the first. For an effect of each date, write C({name})."
         )
-    if is_text(series) and (use.is_term or use.matched):
+    if is_text(series) and (use.is_term or use.matched or use.is_paired):
         return Variable(_categorical(name, series, use))
     if not use.is_term and (series.dtype.kind in "bmM" or _holds_words(series)):
         return Variable(series.array)  # as in text.str.len() or day.dt.year
@@ -153,7 +154,10 @@ def _spelled(name: str, levels: Any, use: Use) -> list[Any]:
             f"{listing(levels)}. Spell it as the column does; or, for a class that no human has "
             "seen yet, list it in classes=."
         )
-    return [spelling.get(key(level), level) for level in levels]
+    plainly = [
+        key(level) if use.is_paired and isinstance(level, str) else level for level in levels
+    ]
+    return [spelling.get(key(level), level) for level in plainly]
 
 
 def _holds_dates(series: pd.Series) -> bool:
