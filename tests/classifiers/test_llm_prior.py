@@ -350,6 +350,19 @@ def test_names_are_followed_through_a_step_that_drops_them(step, clean):
     np.testing.assert_allclose(steps.predict_proba(NEW[["dose", "age"]]), clean, atol=0.005)
 
 
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        lambda: make_pipeline(StandardScaler(), model()),
+        lambda: GridSearchCV(model(), {"gamma": [0.5]}, cv=[(range(len(y)), range(len(y)))]),
+    ],
+    ids=["pipeline", "search"],
+)
+def test_names_are_followed_through_a_wrapper(wrapped, clean):
+    steps = make_pipeline(SimpleImputer(), wrapped()).fit(X[["dose", "age"]], y)
+    np.testing.assert_allclose(steps.predict_proba(NEW[["dose", "age"]]), clean, atol=0.005)
+
+
 def test_a_step_that_cannot_name_its_columns_is_refused():
     with pytest.raises(ValueError, match="drops X's column names"):
         make_pipeline(FunctionTransformer(np.asarray), model()).fit(X[["dose", "age"]], y)

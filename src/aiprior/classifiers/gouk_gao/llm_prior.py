@@ -143,7 +143,7 @@ class LLMPriorClassifier(ClassifierMixin, BaseEstimator):
         check("draws", is_count, "a whole number from 200 to 100,000")
         deltas, imagined = _checked_deltas(self.delta), self.knowledge.features
         classes, y, shares = self._classes(labels, len(table))
-        named = matching.named(matching.with_pipeline_names(table, self), list(imagined))
+        named = matching.named(matching.with_pipeline_names(table), list(imagined))
         encoder = matching.Encoder(imagined, named)
         if (size := len(classes) * (len(encoder.terms) + 1)) > MOST_COEFFICIENTS:
             raise ValueError(

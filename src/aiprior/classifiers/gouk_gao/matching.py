@@ -77,20 +77,22 @@ def named(table: pd.DataFrame, names: list[Any]) -> pd.DataFrame:
     return table.set_axis(found, axis=1)
 
 
-def with_pipeline_names(table: pd.DataFrame, model: Any) -> pd.DataFrame:
-    """The table with the names that earlier steps dropped, if a Pipeline is fitting this model.
+def with_pipeline_names(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with the names that earlier steps dropped, if it is fitted within a Pipeline.
 
     An array's columns would otherwise be taken for the knowledge's, in whatever order they came.
     """
+    steps: list[Any] = []
     for frame in [] if has_names(table) else caller.frames():
         pipeline, given = frame.f_locals.get("self"), frame.f_locals.get("X")
-        if not (isinstance(pipeline, Pipeline) and pipeline.steps[-1][1] is model):
+        if not isinstance(pipeline, Pipeline):
             continue
+        steps = [step for step in pipeline.steps[:-1] if step not in steps] + steps
         headers = list(getattr(given, "columns", []))
-        if not (headers and all(isinstance(name, str) for name in headers)):
+        if not (steps and headers and all(isinstance(name, str) for name in headers)):
             continue
         try:
-            return table.set_axis(pipeline[:-1].get_feature_names_out(headers), axis=1)
+            return table.set_axis(Pipeline(steps).get_feature_names_out(headers), axis=1)
         except (AttributeError, ValueError) as error:
             raise ValueError(
                 "A step of the Pipeline drops X's column names, so they can't be matched with the "
