@@ -152,8 +152,14 @@ def test_numbers_keep_to_their_scale(df, tmp_path):
             sheets.read()
 
 
+def test_a_row_that_would_show_nothing_is_refused(tmp_path):
+    df = pd.DataFrame({"text": ["Thanks", None]})  # it would match any empty line
+    with pytest.raises(ValueError, match="Several lines would show ''"):
+        Sheets(tmp_path, df, "text", "Which?", classes=CLASSES).write(df[:1], "ann")
+
+
 def test_bad_requests_write_nothing(df, tmp_path):
-    with pytest.raises(ValueError, match="Several rows would show 'Thanks'"):
+    with pytest.raises(ValueError, match="Several lines would show 'Thanks'"):
         Sheets(tmp_path, df, "text", "Which?", classes=CLASSES).write(df[:2], "ann")
     for coders in (["../ann"], ["ann", "Ann"]):
         with pytest.raises(ValueError, match="different one-word names"):

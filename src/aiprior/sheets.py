@@ -162,9 +162,9 @@ class Sheets:
     def _positions(self) -> dict[tuple[str, ...], int]:
         positions: dict[tuple[str, ...], int] = {}
         for at, line in enumerate(self._shown(self.data)):
-            if positions.setdefault(_identity(line), at) != at:
+            if positions.setdefault(_identity(line), at) != at or not any(_identity(line)):
                 raise ValueError(
-                    f"Several rows would show {listing(line)}, so a label could belong to any. "
+                    f"Several lines would show {listing(line)}, so a label could belong to any. "
                     "Add an identifier to show=. If there is none, number the rows in the file."
                 )
         return positions

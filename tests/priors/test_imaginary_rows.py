@@ -122,3 +122,48 @@ def test_a_comparison_is_not_taken_for_another_columns(df):
     prior = ap.Stated(pd.DataFrame({"mean": 3, "sd": 1}, ["home_state[small vs big]"]))
     with pytest.raises(ValueError, match="reference level"):
         ap.ols("y ~ state + home_state", table, prior=prior)
+
+
+def test_the_chance_of_no_is_not_taken_for_a_second_ai(df):
+    chance = 0.1 + 0.8 * df["yes_ai"]
+    table = pd.DataFrame({"yes": chance, "no": 1 - chance})
+    with pytest.raises(ValueError, match="can't use 'no'"):
+        ap.mean(df["yes"], table, prior=ap.Power(10))
+    both, one = (ap.mean(df["yes"], ai, rng=0).summary() for ai in (table, chance))
+    np.testing.assert_allclose(both[["estimate", "ai_only"]], one[["estimate", "ai_only"]])
+
+
+def test_a_base_names_its_groups_in_a_column_or_its_index(df):
+    def draws(base):
+        return ap.mean("y", data=df, by="state", prior=ap.Catalytic(50, base=base), rng=0).draws
+
+    base = df[["state", "f"]].rename(columns={"f": "y"})
+    pd.testing.assert_frame_equal(draws(base.set_index("state")), draws(base))
+    with pytest.raises(ValueError, match="has no column 'state'"):
+        draws(base.rename(columns={"state": "region"}))
+
+
+def test_a_bases_rows_keep_their_weights(df):
+    df["w"] = np.exp(df["x"])
+    pool, table = (
+        ap.mean("y", "f", data=df, weights="w", prior=ap.DirichletProcess(1e4, base=base), draws=2)
+        for base in ("pool", df.loc[120:, ["f", "w"]])
+    )
+    assert table.details["centre"].item() == pytest.approx(pool.details["centre"].item(), abs=0.01)
+
+
+def test_a_bases_slips_are_refused(df):
+    base = df[["x", "f"]].rename(columns={"f": "y"})
+    with pytest.raises(ValueError, match="same index in different orders"):
+        ap.ols("y ~ x", df, prior=ap.Power(base=base[::-1], row_weights=df["w"]))
+    base.loc[:3, "x"] = -999
+    with pytest.raises(ValueError, match="holds -999"):
+        ap.ols("y ~ x", df, prior=ap.Power(base=base))
+
+
+def test_a_belief_names_its_group_in_any_spelling(df):
+    def draws(name):
+        beliefs = pd.DataFrame({"mean": [5.0], "sd": [0.1]}, [name])
+        return ap.mean("y", data=df, by="state", prior=ap.Stated(beliefs, 1), rng=0).draws
+
+    pd.testing.assert_frame_equal(draws("Big"), draws("big"))

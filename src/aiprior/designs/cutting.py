@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from aiprior.numerics.rows import Array, Predictor
+from aiprior.numerics.rows import Array, Predictor, add_up_to_one
 
 MOST_STRATA = 8  # beyond this the gain is small, and a pilot is spread too thin
 FEWEST_ROWS = 20  # in a stratum, which will cost two labels however small it is
@@ -36,8 +36,7 @@ def _consensus(answers: list[Predictor]) -> list[Predictor]:
     if len(words) > 1:
         first, *others = (np.array([*(each.levels or ()), None])[each.values] for each in words)
         found.append(Predictor("agreement", np.sum([first == other for other in others], 0, float)))
-    if len(numbers) > 1 and np.nanmedian(np.abs(np.sum(numbers, axis=0) - 1)) < 1e-2:
-        # One AI's probabilities of the classes, whose mean would be the same on every row
+    if add_up_to_one(numbers):  # their mean would be the same on every row
         table = np.nan_to_num(np.column_stack(numbers))
         likeliest = Predictor("class", table.argmax(axis=1), range(len(numbers)))
         found += [likeliest] * (len(numbers) > 2)

@@ -13,7 +13,7 @@ from aiprior.inputs.columns import is_text, key, number, spread
 from aiprior.inputs.predictors import as_categories, read_predictor, without_failure_codes
 from aiprior.inputs.probabilities import rescaled
 from aiprior.inputs.votes import Votes
-from aiprior.numerics.rows import Array, Predictor
+from aiprior.numerics.rows import Array, Predictor, add_up_to_one
 
 MOST_ROWS = 0.8  # must hold probabilities, for several columns to be one AI's table
 
@@ -26,7 +26,7 @@ class Guess:
     columns: list[Predictor]  # one, unless it gave a table of probabilities
     label: Array  # each answer as Votes would hold it, or NaN if no human gave the like
     chances: pd.DataFrame | None = None  # that table, under the keys of its classes
-    is_prose: bool = False  # whether its answers were read out of words
+    may_be_reversed: bool = False  # as a number in prose, or the chance of an unnamed class, may be
 
     @property
     def column(self) -> Predictor:
@@ -87,16 +87,20 @@ def _guesses(ai: list[pd.Series], votes: Votes, positive: Sequence[str]) -> list
     named_for_classes = [each for each in columns if key(each.name) in classes]
     table = _table(columns, votes) or _table(named_for_classes, votes)
     in_table = [id(each) for each in table.columns] if table else []
+    are_chances = add_up_to_one([each.values for each in columns if each.levels is None])
     others = [
-        replace(_single(each, votes, positive), is_prose=each.levels is None and _is_prose(series))
+        replace(
+            _single(each, votes, positive), may_be_reversed=are_chances or _is_prose(each, series)
+        )
         for each, series in zip(columns, ai, strict=True)
         if id(each) not in in_table
     ]
     return [table, *others] if table else others
 
 
-def _is_prose(series: pd.Series) -> bool:
-    return not pd.api.types.is_numeric_dtype(series) and is_text(series.astype("string"))
+def _is_prose(column: Predictor, series: pd.Series) -> bool:
+    is_parsed = column.levels is None and not pd.api.types.is_numeric_dtype(series)
+    return is_parsed and is_text(series.astype("string"))
 
 
 def _table(columns: list[Predictor], votes: Votes) -> Guess | None:

@@ -35,7 +35,7 @@ def for_outcome(labels: Labels, guess: Guess) -> StandIn:
     if encoding.classes is None:
         readable = not column.levels and _has_their_scale(guess.label, labels)
         # {"fail": true} and {"pass": true} both give 1, and only the labels can tell them apart.
-        is_misread = guess.is_prose and not _goes_with(guess.label, labels)
+        is_misread = guess.may_be_reversed and not _goes_with(guess.label, labels)
         return StandIn(guess.name, guess.label, readable and not is_misread)
     if guess.chances is not None and not encoding.is_ordinal:
         return StandIn(guess.name, _class_chances(guess.chances, encoding), True)

@@ -162,6 +162,11 @@ def distinct(columns: Sequence[Array]) -> tuple[Array, Array, Array]:
     return order[is_new], position, np.bincount(position)
 
 
+def add_up_to_one(columns: Sequence[Array]) -> bool:
+    """Whether they do on most rows, but for rounding, as one AI's chances of the classes would."""
+    return len(columns) > 1 and bool(np.mean(np.abs(np.sum(columns, axis=0) - 1) < 0.01) > 1 / 2)
+
+
 def sums(codes: Array, values: Array, count: int = 0) -> Array:
     """The total of each column over the rows with each code."""
     return np.column_stack([np.bincount(codes, column, count) for column in values.T])

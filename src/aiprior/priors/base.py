@@ -159,8 +159,8 @@ def refuse_unsupported(prior: Prior, sample: Sample, *, weights: bool) -> None:
     problems = sample.design.keywords()
     if any(not predictor.is_ai for predictor in sample.predictors):
         problems.append("features")
-    if not all(ai.readable for ai in sample.ai):
-        problems.append("an AI label on another scale, or in other words, than the human one")
+    if unread := listing(ai.name for ai in sample.ai if not ai.readable):
+        problems.append(f"{unread}, which is on another scale, or in other words, than the labels")
     if problems:
         raise ValueError(
             f"{prior.name} can't use {problems[0]}. prior=Debiased(), the default, can."

@@ -77,15 +77,19 @@ class Stated(JointPrior):
         refuse_bare_groups(sample, estimand)
         members, shared = sample.members(), [str(term) for term in estimand.terms]
         own = {g: [str(term_name(g, term, estimand)) for term in estimand.terms] for g in members}
-        known = dict.fromkeys(shared + [name for names in own.values() for name in names])
+        known = {name: name for names in (shared, *own.values()) for name in names}
         comparisons = {  # a multinomial's terms begin with their class
             name.removesuffix(term) + comparison: name
             for comparison, term in sample.comparisons.items()
             for name in shared
             if name == term or name.endswith(f": {term}")
         }
-        spelled = {key(comparison): name for comparison, name in comparisons.items()}
-        stated = _checked(self.beliefs.rename(index=lambda name: spelled.get(key(name), name)))
+        spelled = {key(given): name for given, name in [*known.items(), *comparisons.items()]}
+        stated = _checked(
+            self.beliefs.rename(
+                index=lambda name: name if name in known else spelled.get(key(name), name)
+            )
+        )
         if unknown := [term for term in stated.index if term not in known]:
             compared = f" It compares {listing(comparisons)}." * bool(comparisons)
             raise ValueError(

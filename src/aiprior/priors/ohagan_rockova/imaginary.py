@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from aiprior.inputs.assembly import LABEL
+from aiprior.inputs.codes import missing_codes
 from aiprior.inputs.columns import numbers, positions
+from aiprior.inputs.tables import reorders
 from aiprior.numerics.rows import Array, Block, Rows, stack
 from aiprior.samples.sample import Sample
 from aiprior.support.checks import check_size
@@ -92,13 +94,32 @@ def _table_rows(sample: Sample, base: Base, row_weights: Any) -> Block:
         table = table.reset_index(drop=True).assign(**{LABEL: list(chance) * len(chance)})
         mass = chance.to_numpy().ravel()
     count = round(mass.sum())
+    if isinstance(row_weights, pd.Series) and reorders(row_weights.index, table.index):
+        raise ValueError(
+            "row_weights and base have the same index in different orders. Align them."
+        )
     mass = mass * _weights(row_weights, count, "rows of base").repeat(len(mass) // count)
-    for name in sample.group.keys() & set(table):  # rows that name their group speak only for it
-        is_own = positions(table[name], [sample.group[name]])[0] == 0
-        table, mass = table[is_own].drop(columns=name), mass[is_own]
+    for name, value in sample.group.items():  # rows that name their group speak only for it
+        table = (
+            table.reset_index(name) if name in table.index.names and name not in table else table
+        )
+        if name in table:
+            is_own = positions(table[name], [value])[0] == 0
+            table, mass = table[is_own].drop(columns=name), mass[is_own]
+        elif isinstance(value, str) and table.shape[1] > 1 and table.isin([value]).any(axis=None):
+            raise ValueError(
+                f"base holds this group's name, but has no column {name!r}. Rename one."
+            )
     if not len(table):
         raise ValueError("base has none of this group's rows. Add some, or drop its by= column.")
-    return sample.encode([table]), mass
+    rows = sample.encode([table])
+    for imagined, real in zip(rows.X.T, sample.X.T, strict=True):
+        if len(codes := np.setdiff1d(missing_codes(imagined), real)):
+            raise ValueError(
+                f"A covariate in base holds {codes[0]:g}, far from its other values, which looks "
+                "like a code for a missing value. Drop those rows."
+            )
+    return rows, mass
 
 
 def imaginary_rows(sample: Sample, base: Base, row_weights: Any = None) -> Block:
