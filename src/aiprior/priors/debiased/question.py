@@ -9,7 +9,7 @@ import numpy as np
 
 from aiprior.estimands import Estimand, Share
 from aiprior.numerics.rows import Array, Rows, stack
-from aiprior.priors.debiased.imaginary import imaginary_rows
+from aiprior.priors.debiased.imaginary import Imaginary, imaginary_rows
 from aiprior.samples.sample import Sample
 from aiprior.samples.scale import Scale
 from aiprior.scores import predicted_influence
@@ -37,8 +37,8 @@ class Question:
     theta: Array  # the fit at those means, unraked
     psi: Array  # each row's influence on that fit
     controls: Controls
-    is_learnt: bool = False  # whether the score was fitted to the human labels
-    lean: Array | float = 1.0  # the share of each imaginary row that the estimate may count
+    is_learnt: bool  # whether the score was fitted to the human labels
+    lean: Array | float  # the share of each imaginary row that the estimate may count
 
     @classmethod
     def of(cls, sample: Sample, estimand: Estimand) -> Question:
@@ -54,24 +54,17 @@ class Question:
         if np.isnan(theta).any():
             raise ValueError(f"The loss has no finite minimum, as under separation. {ADVICE}")
         psi = estimand.influence(theta, rows, mass)
-        lean = _no_heavier_than_real(rows, n) if estimand.keeps_imaginary_rows else 1.0
+        is_firths = estimand.keeps_imaginary_rows
+        lean = _no_heavier_than_real(rows, n) if is_firths else _plausible(sample, imaginary)
         # An imaginary row weighs as much as one independent label.
         rows.weight[n:] *= sample.design[sample.labelled].effect(psi[:n] * rows.weight[:n, None])
 
         no_controls = Controls(rows.X[:, :0], lambda at: sample.X[at, :0], rows.X[:n, :0])
-        question = cls(estimand, rows, mass, theta, psi, no_controls, lean=lean)
+        is_learnt = sample.score is not None and any(sample.score.is_learnt)
+        question = cls(estimand, rows, mass, theta, psi, no_controls, is_learnt, lean)
         if sample.score is None:
             return question
-        controls = _controls(sample, question, sample.score.values, at)
-        question = replace(question, controls=controls, is_learnt=any(sample.score.is_learnt))
-        if sample.score.line is None:
-            return question
-        intercept, slope = sample.score.line
-        predicted = (intercept + slope * sample.score.values[imaginary.at]).clip(
-            *sample.scales[0].ends
-        )
-        surprise = np.abs(imaginary.rows.label_columns - predicted).max(axis=1)
-        return replace(question, lean=1 - surprise / np.ptp(sample.scales[0].ends))
+        return replace(question, controls=_controls(sample, question, sample.score.values, at))
 
 
 def by_class(sample: Sample, estimand: Estimand) -> list[tuple[Sample, Estimand]]:
@@ -88,6 +81,15 @@ def by_class(sample: Sample, estimand: Estimand) -> list[tuple[Sample, Estimand]
         return replace(sample, human=human, scales=[Scale.points((0, 1))], score=score)
 
     return [(one(k), Share((0, 1))) for k in range(len(estimand.terms))]
+
+
+def _plausible(sample: Sample, imaginary: Imaginary) -> Array | float:
+    """How likely the labels of all the groups make each imaginary row's own."""
+    if sample.score is None or sample.score.line is None:
+        return 1.0
+    (intercept, slope), ends = sample.score.line, sample.scales[0].ends
+    predicted = (intercept + slope * sample.score.values[imaginary.at]).clip(*ends)
+    return 1 - np.abs(imaginary.rows.label_columns - predicted).max(axis=1) / np.ptp(ends)
 
 
 def _no_heavier_than_real(rows: Rows, n: int) -> Array:
