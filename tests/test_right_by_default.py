@@ -262,11 +262,27 @@ def test_a_design_holds_when_a_covariate_is_known_only_on_the_labelled_rows(desi
     seen = some(rng, 150, df["s"].to_numpy()) | some(rng, 60, ~df["s"].to_numpy())
     df["p"] = pd.Series(seen).groupby(df["s"]).transform("mean")
     expected = smf.wls("y ~ b", df[seen], weights=1 / df["p"][seen]).fit().params
-    df = df.assign(b=df["b"].where(seen), f=df["y"] + 1)
-    for table in df, df.assign(y=df["y"].where(seen)):
-        np.testing.assert_allclose(ap.ols("y ~ b", table, rng=0, **design).point, expected)
-        means = ap.mean("y", "f", data=table, by="b", rng=0, **design)
-        np.testing.assert_allclose(means.point, expected.cumsum())
+    table = df.assign(y=df["y"].where(seen), b=df["b"].where(seen), f=df["y"] + 1)
+    post = ap.ols("y ~ b", table, "f", rng=0, **design)
+    np.testing.assert_allclose(post.point, expected)
+    assert "inverse of its chance" in post.methods()
+
+    # A labelled row that belongs to no group still counts as picked.
+    means = ap.mean("y", "f", data=table, by=table["b"].where(b == 1), rng=0, **design)
+    assert means.point.item() == pytest.approx(expected.sum())
+
+    with pytest.raises(ValueError, match=r"leaves out 7.% of the rows, so it is unclear"):
+        ap.ols("y ~ b", table.assign(b=df["b"].where(seen | (AT % 8 == 0))), "f", **design)
+
+
+def test_strata_with_no_group_need_no_label():
+    rng = np.random.default_rng(17)
+    y = rng.random(ROWS) < 0.3
+    df = pd.DataFrame({"f": noisy(rng, y), "g": np.where(AT < 300, AT % 2, np.nan)})
+    plan = ap.choose(None, "f", 200, data=df, by="g", rng=0)
+    ask = partial(ap.mean, "y", "f", by="g", strata="stratum", rng=0)
+    df = df.assign(y=hide(y, plan["chosen"]), stratum=plan["stratum"])
+    np.testing.assert_allclose(ask(data=df).draws, ask(data=df[:300]).draws)
 
 
 def test_a_table_of_labelled_rows_alone_keeps_their_chances():

@@ -181,3 +181,16 @@ def test_ranks_use_the_terms_dependence_and_pass_over_the_unbounded():
     draws["e"] = np.where(draws.index == 0, np.inf, 100)
     expected = {"best": [4, 2, 2, 1, 1], "worst": [5, 4, 4, 2, 5]}
     assert rank_intervals(draws, 0.9).to_dict("list") == expected
+
+
+def test_a_judges_zeros_and_ones_are_results_even_if_two_players_have_those_numbers():
+    rng = np.random.default_rng(0)
+    first = rng.integers(3, size=600)
+    second, wins = (first + rng.integers(1, 3, 600)) % 3, rng.integers(2, size=600)
+    human = pd.Series(np.where(wins, "a", "b")).where(np.arange(600) < 150)
+    df = pd.DataFrame({"a": first, "b": second, "judge": wins, "human": human})
+    zero, ten = (
+        ap.leaderboard("human", "judge", data=table, between=("a", "b"), draws=50, rng=0).fits
+        for table in (df, df.assign(a=first + 10, b=second + 10))
+    )
+    np.testing.assert_allclose(zero.loc["AI only"], ten.loc["AI only"].dropna())

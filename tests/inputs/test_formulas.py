@@ -210,9 +210,10 @@ def test_another_tables_column_is_matched_by_its_rows(df, model):
         model("y ~ I(other.x)", other.sort_index(), AI)
 
 
-@pytest.mark.parametrize("right", ["1", "I(gpt == 'Yes')"])
-def test_two_columns_are_compared_as_labels_are(df, model, right):
+@pytest.mark.parametrize("formula", ["I(word.eq(gpt)) ~ 1", "I(word == gpt) ~ I(gpt == 'Yes')"])
+@pytest.mark.parametrize("ai", [None, {"word": "gpt"}])
+def test_two_columns_are_compared_as_labels_are(df, model, formula, ai):
     df = df.assign(word=df["word"].where(df["seen"]), gpt=df["word_ai"].str.title() + ".")
-    found = model(f"I(word == gpt) ~ {right}", df, {"word": "gpt"})
+    found = model(formula, df, ai)
     agree = (df["word"] == df["word_ai"])[df["seen"]]
     np.testing.assert_array_equal(found.sample.human.y, agree)

@@ -147,9 +147,12 @@ def test_a_variable_that_the_fixed_effects_absorb_has_no_effect(few):
     assert list(post.effects().draws) == ["x"]
     with pytest.raises(ValueError, match=r"'treated' has no slope.*absorbed"):
         post.effects("treated")
+    df["age"] = df["author"] + df["flag"]  # as the year less the year of birth
+    post = ap.ols("size ~ x + I(age**2) | author + flag", df, {"size": "size_ai"}, draws=50, rng=0)
+    assert list(post.effects().draws) == ["x"]
 
 
-@pytest.mark.parametrize("term", ["I(words // 100)", "I(words % 100)"])
+@pytest.mark.parametrize("term", ["I(words // 100)", "I(words % 100)", "np.trunc(words / 9)"])
 def test_whole_division_is_a_step(few, term):
     with pytest.raises(ValueError, match="'words' has no slope"):
         ap.ols(f"size ~ {term}", few, {"size": "size_ai"}, draws=50, rng=0).effects()

@@ -113,6 +113,8 @@ class Matches:
             words, at = list(column.levels), column.values
         results = self._results(words, at)
         is_win, is_unread = np.isin(results, (0, 1)), np.isnan(results) & (at >= 0)
+        if is_unread.any() and set(map(key, words)) <= {"0", "1"}:
+            return series  # a win or a loss, though two players have those numbers
         unread = [words[i] for i in np.unique(at[is_unread]) if key(words[i]) not in MARKS]
         in_other_words = not is_win.any() or (len(unread) > 1 and is_unread.sum() > is_win.sum())
         return series if in_other_words else pd.Series(results, series.index, name=series.name)

@@ -33,6 +33,7 @@ class Survey:
     features: list[Predictor]  # and then the strata
     weight: Array  # of the kept rows in the population, with mean one
     weighed_by: Any  # the name of that column, if there is one
+    chances: Array | None  # each kept row's of a label, if they were declared
     design: Design
     groups: pd.Categorical | None  # of the kept rows
     by: pd.DataFrame | None  # what each group is
@@ -53,11 +54,8 @@ class Survey:
             given = table.one(keywords["weights"], "weights")
             weights, name = read_weights(given), given.name
         everyone = np.ones(len(has_label), bool) if weights is None else weights > 0
-        keep, left_out = (
-            everyone & complete,
-            {"covariate": np.sum(everyone & np.logical_not(complete))},
-        )
-        groups = by = None
+        keep, groups, by = everyone & complete, None, None
+        left_out = {"covariate": np.sum(everyone & ~keep)}
         if columns := table.several(keywords.get("by"), "by"):
             groups, by = read_groups(columns)
             has_group = (groups.codes >= 0) | (has_label & is_transfer)
@@ -72,29 +70,40 @@ class Survey:
         features = read_features(table, keywords.get("features"))
         strata = keywords.get("strata")
         strata = None if strata is None else _strata(table.several(strata, "strata"))
-        # A covariate or a group that people labelled too leaves next to no other row complete.
-        is_pool_lost = np.sum(keep & ~labelled) <= min(labelled.sum(), sum(left_out.values()))
-        design = _design(table, keywords, strata, everyone if is_pool_lost else keep, labelled)
-        if is_pool_lost and design.label_prob is not None and np.ptp(design.label_prob[labelled]):
-            keep, weights = labelled, (1 if weights is None else weights) / design.label_prob
-            design = replace(design, label_prob=None, weighted=True)  # they alone stand for it now
+        # If people labelled a covariate or a group too, the rows left out still fill the strata.
+        is_all_labelled = labelled[keep].all()
+        design = _design(table, keywords, strata, everyone if is_all_labelled else keep, has_label)
+        if (chances := design.label_prob) is not None:
+            _refuse_a_lost_pool(design, everyone & ~keep, keep, has_label)
+            if is_all_labelled and np.ptp(chances[keep]):  # those rows alone stand for the table
+                weights = (1 if weights is None else weights) / np.where(keep, chances, 1)
+                design = replace(design, label_prob=None, weighted=True)
+            chances = chances[keep]
 
         for each in judged.values():
             for feature in features:
                 _check_feature(feature, each.votes)
             if not design.has_dependence:
                 refuse_whole_sets(table, each.votes, is_transfer)
-        if groups is not None and by is not None:
-            groups = groups[keep].remove_unused_categories()
-            if len(lost := by.index.difference(groups.categories, sort=False)):
-                notes.append(f"Groups left out, as all their weights are 0: {listing(lost)}.")
-            by = by.drop(lost)
+        if groups is not None:
+            groups, by, remarks = _kept_groups(groups[keep], by)
+            notes += remarks
         weight = np.broadcast_to(1.0, int(keep.sum()))
         if weights is not None:
             weight = weights[keep] / weights[keep].mean()
         features += [] if strata is None else [strata]
         return cls(
-            keep, labelled, list(judged), features, weight, name, design[keep], groups, by, notes
+            keep,
+            labelled,
+            list(judged),
+            features,
+            weight,
+            name,
+            chances,
+            design[keep],
+            groups,
+            by,
+            notes,
         )
 
 
@@ -109,10 +118,10 @@ def _design(
     keywords: Mapping[str, Any],
     strata: Predictor | None,
     frame: Array,
-    labelled: Array,
+    has_label: Array,
 ) -> Design:
     """How the labelled rows were picked from the ``frame``. Chances that differ replace strata."""
-    design = Design(weighted=keywords.get("weights") is not None)
+    design, labelled = Design(weighted=keywords.get("weights") is not None), has_label & frame
     if keywords.get("label_prob") is not None:
         chances = _chances(table, keywords["label_prob"])
         if np.isnan(chances[labelled]).any():
@@ -120,9 +129,8 @@ def _design(
         if np.ptp(chances) == 0:
             design = replace(design, is_random=True)
         else:
-            design = replace(
-                design, label_prob=np.nan_to_num(chances, nan=chances[labelled].mean())
-            )
+            usual = frame * chances[labelled].mean()
+            design = replace(design, label_prob=np.where(np.isnan(chances), usual, chances))
     if strata is not None and design.label_prob is None:
         design = replace(
             design, label_prob=_stratum_chances(strata, frame, labelled), stratified=True
@@ -131,6 +139,29 @@ def _design(
         return design
     cluster = read_clusters(table, keywords["cluster"])
     return Clusters(cluster, int(cluster.max()) + 1, **vars(design))
+
+
+def _refuse_a_lost_pool(design: Design, is_lost: Array, keep: Array, has_label: Array) -> None:
+    """Blanks may leave most rows out. The rest may then be a picked sample, or the whole frame."""
+    chances = design.label_prob
+    assert chances is not None
+    due, seen = chances @ is_lost / (chances @ (is_lost | keep)), is_lost[has_label].mean()
+    is_picked = seen < due / 2 and not has_label[keep].all()
+    if due > 1 / 2 and (is_picked or (design.stratified and has_label[is_lost | keep].all())):
+        raise ValueError(
+            f"A blank covariate or group leaves out {is_lost.mean():.0%} of the rows, so it is "
+            f"unclear what {design.keywords()[0]}= describes. If people filled that column in for "
+            "the rows that were picked, keep only the rows with every label, and give their "
+            "chances as label_prob=. If the other rows could not be picked, drop them."
+        )
+
+
+def _kept_groups(groups: pd.Categorical, by: Any) -> tuple[pd.Categorical, pd.DataFrame, list[str]]:
+    """Those that still have a row, their table, and a note on the others."""
+    groups = groups.remove_unused_categories()
+    is_kept = by.index.isin(groups.categories)
+    note = f"Groups left out, as all their weights are 0: {listing(by.index[~is_kept])}."
+    return groups, by[is_kept], [] if is_kept.all() else [note]
 
 
 def read_groups(columns: list[pd.Series]) -> tuple[pd.Categorical, pd.DataFrame]:
@@ -236,4 +267,4 @@ def _stratum_chances(strata: Predictor, frame: Array, labelled: Array) -> Array:
             "nothing is known of those rows. Label some, merge the stratum with another, or leave "
             "it out."
         )
-    return (labels.clip(min=1) / rows.clip(min=1))[strata.values]
+    return (labels / rows.clip(min=1))[strata.values]

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from aiprior.designs import Design
-from aiprior.estimands import Linear, Regression
+from aiprior.estimands import Absorbed, Linear, Regression
 from aiprior.inputs.formulas.changes import Change, changes, has_effect
 from aiprior.inputs.formulas.coding import Coding, refuse_undefined
-from aiprior.inputs.formulas.fixed_effects import is_absorbed
 from aiprior.inputs.formulas.model import Model
 from aiprior.inputs.formulas.variables import conform
 from aiprior.numerics.rows import Array, slices, systematic
@@ -55,13 +54,11 @@ class Fitted:
     estimand: Regression
     coding: Coding
     population: Population
-    absorbed: list[str]  # the variables that don't vary within some set of fixed effects
 
     @classmethod
     def of(cls, estimand: Regression, model: Model) -> Fitted:
         population = Population.of(model.frame.copy(), model.sample)  # its user may edit the table
-        absorbed = [name for name in model.frame if is_absorbed(model.frame[name], model.effects)]
-        return cls(estimand, model.coding, population, absorbed)
+        return cls(estimand, model.coding, population)
 
     def predict(self, post: Posterior, data: pd.DataFrame, level: float | None) -> Any:
         """See ``Posterior.predict``."""
@@ -152,8 +149,9 @@ class Fitted:
             raise ValueError(f"The model has no variable {listing(unknown)}, but {listing(known)}.")
         if not names:
             raise ValueError("There is no variable to give an effect for.")
-        free = [name for name in dict.fromkeys(names) if name not in self.absorbed]
-        moved = [name for name in free if has_effect(name, self.coding, self.population.covariates)]
+        frame = self.population.covariates
+        moved = [name for name in dict.fromkeys(names) if has_effect(name, self.coding, frame)]
+        moved = [name for name in moved if not self._is_absorbed(frame[name])]
         if not (left_out := [name for name in names if name not in moved]):
             return moved, []
         reason = (
@@ -164,6 +162,13 @@ class Fitted:
         if wanted is not None or not moved:
             raise ValueError(reason)
         return moved, [reason]
+
+    def _is_absorbed(self, series: pd.Series) -> bool:
+        """Whether the fixed effects hold its own effect, as units and years hold that of age."""
+        if not isinstance(self.estimand, Absorbed):
+            return False
+        values = series.cat.codes if series.dtype == "category" else series
+        return not self.estimand.split(np.nan_to_num(values.to_numpy(float)))[0].any()
 
     def _by_row(self, thetas: Array, change: Change, at: slice | Array) -> Array:
         """The change in the expected label, per unit: (draws, rows, classes or 1)."""

@@ -16,7 +16,6 @@ from aiprior.inputs.guesses import Guess
 from aiprior.inputs.labels import Encoding, Labels
 from aiprior.numerics.rows import Array
 from aiprior.results.markup import places_for, written
-from aiprior.samples.sample import Sample
 from aiprior.samples.scale import POINTS
 
 if TYPE_CHECKING:
@@ -98,7 +97,7 @@ class Study:
         question = _question(read, estimand, title) + ", among the unlabelled rows" * is_transfer
         if by is not None:
             question += f", in each of {len(by):,} groups by {_names(by.columns)}"
-        data = _design(sample, left_out=(~read.survey.keep).sum(), may_go_by_class=is_transfer)
+        data = _design(read, may_go_by_class=is_transfer)
         weight = sample.stands_for(sample.labelled_at)
         for name, labels in read.labels.items():
             where = f" in {name!r}" * (len(read.labels) > 1)
@@ -152,13 +151,13 @@ def _question(read: Reading, estimand: Estimand, title: str) -> str:
     return f"the mean of the human label{column}"
 
 
-def _design(sample: Sample, left_out: int, may_go_by_class: bool) -> list[str]:
-    design, sentences = sample.design, []
-    if left_out:
+def _design(read: Reading, may_go_by_class: bool) -> list[str]:
+    sample, design, sentences = read.sample, read.sample.design, []
+    if left_out := (~read.survey.keep).sum():
         sentences += [f"A further {left_out:,} were left out, for a blank or a zero weight"]
-    if design.label_prob is not None:
+    if (chances := read.survey.chances) is not None:
         how = "at random within strata" if design.stratified else "with known chances"
-        ends = sorted({f"{end(design.label_prob):.2g}" for end in (np.min, np.max)}, key=float)
+        ends = sorted({f"{end(chances):.2g}" for end in (np.min, np.max)}, key=float)
         sentences += [
             f"The labelled rows were picked {how}, and each was weighted by the inverse of its "
             f"chance ({' to '.join(ends)})"

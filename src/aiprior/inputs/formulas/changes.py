@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from aiprior.inputs.formulas.coding import Coding, refuse_undefined
-from aiprior.inputs.formulas.syntax import Factor
+from aiprior.inputs.formulas.syntax import Factor, names_in
 from aiprior.numerics.rows import Array
 
 STEP = 1e-5  # relative: about the cube root of the rounding error, as a central difference wants
 NEAR_ZERO = 0.01  # of a typical value: the step shrinks towards 0, as log(x) needs, but no further
-STEPS = ("cut", "digitize", "round", "floor", "ceil", "sign", "isin", "astype")  # that may jump
+# Functions that may jump
+STEPS = ("cut", "digitize", "sign", "isin", "astype", "mod", "remainder", "floor_divide")
+ROUNDINGS = ("round", "floor", "ceil", "trunc", "rint", "fix")
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,9 @@ def has_effect(name: str, coding: Coding, frame: pd.DataFrame) -> bool:
 
 
 def _may_jump(factor: Factor, name: str) -> bool:
-    divides_whole = any(isinstance(node, ast.FloorDiv | ast.Mod) for node in factor.nodes())
-    return divides_whole or bool(factor.comparisons(name)) or any(map(factor.calls, STEPS))
+    steps: list[ast.AST] = [call for each in STEPS + ROUNDINGS for call in factor.calls(each)]
+    steps += [n for n in factor.nodes() if isinstance(getattr(n, "op", 0), ast.FloorDiv | ast.Mod)]
+    return bool(factor.comparisons(name)) or any(name in names_in(step) for step in steps)
 
 
 def _reference_first(name: str, coding: Coding, levels: list[Any]) -> list[Any]:

@@ -56,11 +56,6 @@ def lies_within(fine: Array, coarse: Array) -> bool:
     return bool((one_of_each[fine] == coarse).all())
 
 
-def is_absorbed(series: pd.Series, effects: list[Effects]) -> bool:
-    """Whether a column is constant within the levels of some set, which then holds its effect."""
-    return any(lies_within(each.level, pd.factorize(series)[0]) for each in effects)
-
-
 def ways_to_pick(effects: list[Effects]) -> list[Predictor]:
     """To check that the labels are a random sample: as many in each unit favours small units."""
     sizes = {each.name: each.totals().astype(float) for each in effects}

@@ -14,8 +14,13 @@ from aiprior.inputs.assembly import Range, Reading, assemble
 from aiprior.inputs.columns import MAX_CLASSES
 from aiprior.inputs.formulas import fixed_effects
 from aiprior.inputs.formulas.evaluation import Evaluation, PlainColumns
-from aiprior.inputs.formulas.syntax import Formula
-from aiprior.inputs.formulas.variables import Variable, read_known, read_labelled, read_outcome
+from aiprior.inputs.formulas.syntax import Formula, Use
+from aiprior.inputs.formulas.variables import (
+    Variable,
+    read_known,
+    read_labelled,
+    read_outcome,
+)
 from aiprior.inputs.survey import Survey
 from aiprior.inputs.tables import Table, column
 from aiprior.inputs.votes import Declared
@@ -87,7 +92,8 @@ def _read(
     labelled = [*judged, *(name for name in coders if name not in judged)]
     declared = Declared.for_each(labelled, form.outcome[0], keywords)
     variables: dict[Any, Variable] = {}
-    for name in used:
+    for name in sorted(used, key=lambda name: name not in labelled):
+        use = _beside_labels(form.use(name), variables)
         human = table.several(coders.get(name), "coders") or [column(table.data, name)]
         guesses = table.several(ai.get(name), "ai")
         table.used.add(name)
@@ -96,10 +102,18 @@ def _read(
         if form.is_plain and name == form.outcome[0]:
             variables[name] = read_outcome(human, guesses, declared[name], as_classes)
         elif name in labelled:
-            variables[name] = read_labelled(name, human, guesses, declared[name], form.use(name))
+            variables[name] = read_labelled(name, human, guesses, declared[name], use)
         else:
-            variables[name] = read_known(name, human[0], form.use(name))
+            variables[name] = read_known(name, human[0], use)
+    variables = {name: variables[name] for name in used}
     return _assemble(table, form, variables, judged, keywords, support)
+
+
+def _beside_labels(use: Use, read: dict[Any, Variable]) -> Use:
+    """A column that is tested against human labels takes their spelling."""
+    partners = [name for name in use.partners if name in read and read[name].labels]
+    words = [word for name in partners for word in getattr(read[name].values, "categories", [])]
+    return replace(use, partners=tuple(partners), spellings=(*use.spellings, *words))
 
 
 def _assemble(

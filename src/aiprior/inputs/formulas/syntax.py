@@ -70,7 +70,7 @@ class Use:
     is_spline: bool = False  # which has no value outside its bounds
     matched: tuple[str, ...] = ()  # the words that it is tested against, as in y == 'yes'
     spellings: tuple[str, ...] = ()  # all the words in its factors
-    is_paired: bool = False  # it is tested against another column, as in y == gpt
+    partners: tuple[str, ...] = ()  # the columns that it is tested against, as in y == gpt
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Formula:
 
         context, outside, factors = {}, {}, {}
         for each, tree in trees.items():
-            used = {each.expr: False} if tree is None else _names(tree)
+            used = {each.expr: False} if tree is None else names_in(tree)
             for name in (
                 name for name, is_called in used.items() if is_called or name not in names
             ):
@@ -164,11 +164,12 @@ class Formula:
         for factor in factors:
             tests += [c for c in factor.comparisons(name) if type(c.ops[0]) in (ast.Eq, ast.NotEq)]
             methods = factor.calls("isin") + factor.calls("eq") + factor.calls("ne")
-            tests += [call for call in methods if name in _names(call)]
+            tests += [call for call in methods if name in names_in(call)]
         is_compared = all(factor.comparisons(name) for factor in factors)
-        others = set(self.outcome + self.covariates) - {name}
-        is_paired = any(others & set(_names(test)) for test in tests)
-        in_reach = (self.left, *self.right) if is_paired else factors
+        parts = [part for test in tests for part in ast.iter_child_nodes(test)]
+        sides = [_name(part.value if isinstance(part, ast.Attribute) else part) for part in parts]
+        partners = [other for other in self.outcome + self.covariates if name != other in sides]
+        in_reach = (self.left, *self.right) if partners else factors
         return Use(
             is_term=any(factor.tree is None for factor in factors),
             is_categorical=any(factor.wraps(name, "C") for factor in factors),
@@ -177,7 +178,7 @@ class Formula:
             is_spline=any(factor.calls("bs") for factor in factors),
             matched=self._words(tests, name),
             spellings=self._words([f.tree for f in in_reach if f.tree is not None], name),
-            is_paired=is_paired,
+            partners=tuple(partners),
         )
 
     def _words(self, trees: list[Any], name: str) -> tuple[str, ...]:
@@ -315,7 +316,7 @@ def _name(node: Any) -> str | None:
     return node.id if isinstance(node, ast.Name) else None
 
 
-def _names(tree: ast.AST) -> dict[str, bool]:
+def names_in(tree: ast.AST) -> dict[str, bool]:
     """Each name in an expression, and whether it is only ever called."""
     functions = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
     found: dict[str, bool] = {}

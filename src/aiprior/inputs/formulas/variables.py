@@ -89,7 +89,7 @@ def read_labelled(
     name: str, coders: list[pd.Series], ai: list[pd.Series], declared: Declared, use: Use
 ) -> Variable:
     """A column that people labelled, and that the formula goes on to work with."""
-    as_classes = use.is_categorical or (use.is_term and coders[0].dtype == "category")
+    as_classes = use.is_categorical or (use.is_term and any(c.dtype == "category" for c in coders))
     labels = read_labels(coders, ai, declared, as_classes)
     stand_ins, votes = [for_covariate(labels, guess) for guess in labels.guesses], labels.votes
     values: Any = votes.first
@@ -111,7 +111,7 @@ def read_known(name: str, series: pd.Series, use: Use) -> Variable:
             f"Column {name!r} holds dates. For a trend, make it a number, such as the days since "
             f"the first. For an effect of each date, write C({name})."
         )
-    if is_text(series) and (use.is_term or use.matched or use.is_paired):
+    if is_text(series) and (use.is_term or use.matched or use.partners):
         return Variable(_categorical(name, series, use))
     if not use.is_term and (series.dtype.kind in "bmM" or _holds_words(series)):
         return Variable(series.array)  # as in text.str.len() or day.dt.year
@@ -154,10 +154,7 @@ def _spelled(name: str, levels: Any, use: Use) -> list[Any]:
             f"{listing(levels)}. Spell it as the column does; or, for a class that no human has "
             "seen yet, list it in classes=."
         )
-    plainly = [
-        key(level) if use.is_paired and isinstance(level, str) else level for level in levels
-    ]
-    return [spelling.get(key(level), level) for level in plainly]
+    return [spelling.get(key(level), level) for level in levels]
 
 
 def _holds_dates(series: pd.Series) -> bool:
