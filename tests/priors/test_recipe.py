@@ -12,6 +12,7 @@ from scipy.special import expit, softmax
 import aiprior as ap
 from aiprior.priors.debiased import student
 from aiprior.priors.debiased.raking import SMALL, rake
+from aiprior.priors.debiased.together import adding_to_one
 
 N = 3000
 AT = np.arange(N)
@@ -247,3 +248,8 @@ def test_a_learnt_score_with_few_values_gives_no_label_away_to_a_quantile():
     human, ai = [1, 2, 3, 3, 3, 4, 5] * 9 + [None] * 630, [2, 3, 4, 4, 4, 5, 5] * 99
     post = ap.quantile(human, ai, rng=0)
     assert estimates(post).item() == post.draws["median"].median() == 3
+
+
+def test_shares_that_all_fell_to_zero_still_add_up_to_one():
+    shares = adding_to_one(np.array([[0, 0, 0], [0, 0.2, 0.4]]), sd=np.array([1, 2, 2]))
+    np.testing.assert_allclose(shares, [[0.2, 0.4, 0.4], [0, 0.4, 0.6]])

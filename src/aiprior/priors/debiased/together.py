@@ -21,7 +21,7 @@ def adding_to_one(shares: Array, sd: Array) -> Array:
         excess = shares.sum(axis=1, keepdims=True) - 1
         if np.abs(excess).max() < 1e-12:
             break
-        movable = sd * (shares > 0)
+        movable = sd * ((shares > 0) | (excess == -1))  # if all are at zero, all must rise
         shares = (shares - excess * movable / movable.sum(axis=1, keepdims=True)).clip(min=0)
     return shares.clip(max=1)
 
