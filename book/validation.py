@@ -165,8 +165,8 @@ pd.concat([again["coverage"], sizes, again["design"]], axis=1).rename_axis(None)
 # ## Known shortfalls
 #
 # **Too narrow: very few labels, and a long tail.** In the coverage study, the cells under
-# 0.85 are all from the census. With 20 labels, the slope of income covers 0.73 and its mean 0.80. The
-# healthcare regression covers 0.84 with 20 labels and with 50. A small sample often holds none of the
+# 0.85 are all from the census. With 20 labels, the slope of income covers 0.73 and its mean 0.81. The
+# healthcare regression covers 0.84 with 20 labels, and 0.83 with 50. A small sample often holds none of the
 # rare rows that matter, and then nothing can show their size.
 #
 # **Too narrow: few labels in each group.** The stress study's last table shows this for classes. With a
@@ -175,6 +175,9 @@ pd.concat([again["coverage"], sizes, again["design"]], axis=1).rename_axis(None)
 #
 # **Too wide: an average over many small groups.** Every group has its own imaginary rows, and the
 # average's interval covers only by being wide. For the overall share, leave out `by=`.
+#
+# **Too wide: a contrast of groups that share their clusters.** What the groups share cancels in the real
+# rows, but not in each group's imaginary ones. `ols("y ~ group")` with `cluster=` is narrower.
 #
 # **Too wide: an AI that makes hardly any errors, or a rare event.** A small sample may show no error, or
 # no event, and the imaginary rows then cost width. Here is the 99% accurate AI with 20 labels, where

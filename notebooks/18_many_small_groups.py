@@ -183,7 +183,7 @@ table.rename_axis(columns=None).round(2)
 #
 # The last column divides our squared error by that of prediction-powered adaptive shrinkage, PAS
 # ([Li and Ignatiadis, 2025](../book/references.md#li-ignatiadis-2025)), with Monte Carlo errors up to
-# 13%. PAS shrinks each group's PPI++ estimate towards $F_g$ itself, and gives no interval. Pooling wins
+# 17%. PAS shrinks each group's PPI++ estimate towards $F_g$ itself, and gives no interval. Pooling wins
 # where the AI has a bias for the line to remove. For insurance, income and visits, the AI was trained
 # on people much like those it predicts. There PAS is right to assume no bias, and can be far more accurate.
 #
@@ -226,7 +226,7 @@ table.loc[case.unique()].rename_axis(index=None, columns=None)
 # %% [markdown]
 # The default needs three labelled documents in every month, so it often refuses. `Pooled` lets the thin
 # month borrow, and keeps its level with shorter intervals. Ignoring the clusters would cover as little as
-# 0.68.
+# 0.70.
 #
 # ## Where it fails
 #
@@ -244,8 +244,8 @@ pd.concat(worst, axis=1).rename_axis(columns=[None, None]).round(2)
 
 # %% [markdown]
 # With eight labels, neither is safe. The default's worst is 0.55, for incomes,
-# and Pooled's is 0.73. With 30 labels the default's worst rises to 0.76, while Pooled's
-# falls to 0.60: the line is known better, and an exception is still pulled towards it.
+# and Pooled's is 0.65. With 30 labels the default's worst rises to 0.71, while Pooled's
+# falls to 0.53: the line is known better, and an exception is still pulled towards it.
 #
 # If you ask whether the AI wrongs one dialect or one community,
 # pooling assumes the answer. Give that group many labels, and use the default. Groups with no label

@@ -211,6 +211,9 @@ except ValueError as error:
 # leaves an interval that runs from nearly 0 to nearly 1, however much traffic it judges. Among several
 # classes, two that it can't tell apart widen the others' intervals too, so merge them.
 #
+# **The judge answers in many words of its own.** What each means is learnt from the same labels, and the
+# interval leaves out that doubt, so it is a little short. If you can, merge them into the classes first.
+#
 # **The labels are noisy.** A coder's mistakes pass for the model's, and those don't carry over to another
 # share. So have the coders settle their disagreements first.
 #

@@ -151,7 +151,7 @@ table.rename_axis(index=None, columns=None)
 # %% [markdown]
 # The fixed effects cover 0.90 to 0.93, one-way or two-way. The last column absorbs them within the labelled
 # rows alone. That loses each unit with one label, and answers another question when slopes differ among
-# units, so it covers as little as 0.82. Our multinomial and Poisson intervals are wider than they need be,
+# units, so it covers as little as 0.82. Our multinomial intervals are wider than they need be,
 # though shorter than those with no AI.
 #
 # ## Recap
