@@ -73,6 +73,8 @@ class Fitted:
         X = self.coding.new_matrix(conform(data, like))
         refuse_undefined(X, self.coding.columns)
         thetas, classes = post.draws.to_numpy(), self.estimand.classes
+        if level is None and post.estimates is not None:  # no draw is needed
+            thetas = post.estimates[None]
         means, ends = [], []
         for part in slices(len(X), 1 + BATCH_NUMBERS // len(thetas) // len(classes or [None])):
             expected = self.estimand.response(thetas, X[part]).reshape(len(thetas), -1)

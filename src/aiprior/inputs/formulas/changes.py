@@ -14,9 +14,8 @@ from aiprior.numerics.rows import Array
 
 STEP = 1e-5  # relative: about the cube root of the rounding error, as a central difference wants
 NEAR_ZERO = 0.01  # of a typical value: the step shrinks towards 0, as log(x) needs, but no further
-# Functions that may jump
-STEPS = ("cut", "digitize", "sign", "isin", "astype", "mod", "remainder", "floor_divide")
-ROUNDINGS = ("round", "floor", "ceil", "trunc", "rint", "fix")
+JUMPS = {"cut", "digitize", "sign", "isin", "astype", "mod", "remainder", "floor_divide"}
+JUMPS |= {"round", "floor", "ceil", "trunc", "rint", "fix"}  # functions that have steps
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def has_effect(name: str, coding: Coding, frame: pd.DataFrame) -> bool:
 
 
 def _may_jump(factor: Factor, name: str) -> bool:
-    steps: list[ast.AST] = [call for each in STEPS + ROUNDINGS for call in factor.calls(each)]
+    steps: list[ast.AST] = [call for each in JUMPS for call in factor.calls(each)]
     steps += [n for n in factor.nodes() if isinstance(getattr(n, "op", 0), ast.FloorDiv | ast.Mod)]
     return bool(factor.comparisons(name)) or any(name in names_in(step) for step in steps)
 

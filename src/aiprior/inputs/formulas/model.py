@@ -15,12 +15,7 @@ from aiprior.inputs.columns import MAX_CLASSES
 from aiprior.inputs.formulas import fixed_effects
 from aiprior.inputs.formulas.evaluation import Evaluation, PlainColumns
 from aiprior.inputs.formulas.syntax import Formula, Use
-from aiprior.inputs.formulas.variables import (
-    Variable,
-    read_known,
-    read_labelled,
-    read_outcome,
-)
+from aiprior.inputs.formulas.variables import Variable, read_known, read_labelled, read_outcome
 from aiprior.inputs.survey import Survey
 from aiprior.inputs.tables import Table, column
 from aiprior.inputs.votes import Declared

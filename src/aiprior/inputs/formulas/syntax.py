@@ -168,7 +168,8 @@ class Formula:
         is_compared = all(factor.comparisons(name) for factor in factors)
         parts = [part for test in tests for part in ast.iter_child_nodes(test)]
         sides = [_name(part.value if isinstance(part, ast.Attribute) else part) for part in parts]
-        partners = [other for other in self.outcome + self.covariates if name != other in sides]
+        others = [other for other in self.outcome + self.covariates if other != name]
+        partners = [other for other in others if other in sides]
         in_reach = (self.left, *self.right) if partners else factors
         return Use(
             is_term=any(factor.tree is None for factor in factors),

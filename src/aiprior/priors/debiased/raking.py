@@ -13,6 +13,7 @@ MAX_STEPS = 100
 # One covariance of q controls costs as much as q/4 products with it, and conjugate gradients need
 # about eight of those.
 MANY = 32
+SOLVED = 1e-3  # the share of the gap that conjugate gradients may leave
 
 
 def rake(w: Array, c: Array, target: Array, ridge: float) -> Array:
@@ -65,7 +66,7 @@ def _newton_step(shares: Array, c: Array, mean: Array, ridge: float, gap: Array)
 
     if (q := c.shape[1]) > MANY:  # all the draws' equations, as one block-diagonal system
         system = sparse.linalg.LinearOperator((gap.size, gap.size), times, dtype=float)
-        step, failed = sparse.linalg.cg(system, gap.ravel(), rtol=SMALL**3, maxiter=q // 4)
+        step, failed = sparse.linalg.cg(system, gap.ravel(), rtol=SOLVED, maxiter=q // 4)
         if not failed:
             return step.reshape(gap.shape)
     if q == 1:  # the usual case, where LAPACK would take most of the time

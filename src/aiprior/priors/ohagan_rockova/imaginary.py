@@ -100,9 +100,8 @@ def _table_rows(sample: Sample, base: Base, row_weights: Any) -> Block:
         )
     mass = mass * _weights(row_weights, count, "rows of base").repeat(len(mass) // count)
     for name, value in sample.group.items():  # rows that name their group speak only for it
-        table = (
-            table.reset_index(name) if name in table.index.names and name not in table else table
-        )
+        if name in table.index.names and name not in table:
+            table = table.reset_index(name)
         if name in table:
             is_own = positions(table[name], [value])[0] == 0
             table, mass = table[is_own].drop(columns=name), mass[is_own]
